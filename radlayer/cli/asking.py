@@ -1,0 +1,180 @@
+"""Commands that ask about mail. Each runs the tool that an agent would call."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from radlayer import settings
+from radlayer.cli.app import NO_MAILBOX, Json, app, opened
+from radlayer.errors import Problem
+
+if TYPE_CHECKING:
+    from radlayer.inbox.inbox import Inbox
+    from radlayer.inbox.results import Answer
+
+Id = Annotated[str, typer.Argument(help="An id from `today` or `search`. Ids that start with demo are the demo's.")]
+Limit = Annotated[int, typer.Option(help="How many to show.")]
+Offset = Annotated[int, typer.Option(help="How many to skip.")]
+Since = Annotated[str, typer.Option(help="A date, a weekday, or a span such as 3d.")]
+
+
+def ask(name: str, arguments: dict[str, Any], *, as_agent: bool = False, demo: bool = False) -> "Answer":
+    """JSON may well be piped to an agent, so it withholds what the tools withhold."""
+    from radlayer.inbox.answering import Local, answer, demo_inbox
+    from radlayer.inbox.inbox import OWNER, Grant
+    from radlayer.inbox.tools import TOOLS
+
+    tool, grant = TOOLS[name], Grant() if as_agent else OWNER
+    if demo or str(arguments.get("id", "")).startswith(("demo", "tdemo")):
+        with demo_inbox(settings.now(""), grant) as inbox:
+            return answer(tool, inbox, tool.parse(arguments))
+    local = Local(settings.home())
+    if not local.store or not local.store.lessons.accounts():
+        raise NoMailbox(NO_MAILBOX)
+    return local.call(tool, tool.parse(arguments), grant)
+
+
+class NoMailbox(Problem):
+    pass
+
+
+def report(name: str, arguments: dict[str, Any], as_json: bool, *, demo: bool = False) -> None:
+    try:
+        answer = ask(name, arguments, as_agent=as_json, demo=demo)
+    except NoMailbox:
+        if as_json:
+            raise
+        print(NO_MAILBOX)
+        return
+    if as_json:
+        print(answer.model_dump_json())
+    else:
+        from radlayer.cli.terminal import show
+        from radlayer.views import view
+
+        show(view(answer))
+
+
+@contextmanager
+def owners_inbox() -> Iterator["Inbox"]:
+    from radlayer.inbox.inbox import OWNER, Inbox
+
+    with opened() as store:
+        yield Inbox(store, settings.now(store.lessons.setting("zone")), OWNER)
+
+
+@app.command()
+def demo(as_json: Json = False) -> None:
+    """Print the triage of the built-in demo inbox."""
+    report("triage_inbox", {}, as_json, demo=True)
+
+
+@app.command()
+def today(since: Since = "", limit: Limit = 10, as_json: Json = False) -> None:
+    """What needs you now, what is due, and what is held for you."""
+    report("triage_inbox", {"since": since, "limit": limit}, as_json)
+
+
+@app.command()
+def commitments(
+    direction: Annotated[Literal["owed_by_us", "owed_to_us", "both"], typer.Option(help="Who owes it.")] = "both",
+    party: Annotated[str, typer.Option(help="Part of a name, address or domain.")] = "",
+    state: Annotated[str, typer.Option(help="open, done, cancelled, stale, snoozed, dismissed or all.")] = "open",
+    due_before: Annotated[str, typer.Option(help="Due on or before this day.")] = "",
+    due_after: Annotated[str, typer.Option(help="Due on or after this day.")] = "",
+    overdue: Annotated[bool, typer.Option("--overdue", help="Only what is overdue.")] = False,
+    limit: Limit = 50,
+    offset: Offset = 0,
+    as_json: Json = False,
+    form: Annotated[Literal["ics", "csv"] | None, typer.Option("--format", help="Export all that match.")] = None,
+) -> None:
+    """Who owes what to whom, by when."""
+    filters: dict[str, Any] = {"direction": direction, "party": party, "state": state, "overdue": overdue}
+    filters |= {"dueBefore": due_before, "dueAfter": due_after}
+    if not form:
+        return report("list_commitments", filters | {"limit": limit, "offset": offset}, as_json)
+    from radlayer.inbox import downloads
+    from radlayer.inbox.tools import TOOLS
+
+    with owners_inbox() as inbox:
+        sys.stdout.buffer.write(downloads.download(inbox, TOOLS["list_commitments"].parse(filters), form))  # type: ignore[arg-type]
+    return None
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[list[str] | None, typer.Argument(help="Words and operators. Empty lists the newest mail.")] = None,
+    sender: Annotated[str, typer.Option("--from", help="A name, address or domain.")] = "",
+    after: Since = "",
+    before: Since = "",
+    sort: Annotated[Literal["relevance", "date"], typer.Option(help="The order of the results.")] = "relevance",
+    limit: Limit = 10,
+    offset: Offset = 0,
+    as_json: Json = False,
+) -> None:
+    """Search all accounts, with Gmail's query words."""
+    if any(word.startswith("--") and word[2:3].isalpha() for word in query or []):
+        raise Problem("search has no such option. See `radlayer search --help`.")
+    arguments = {"query": " ".join(query or []), "from": sender, "after": after, "before": before, "sort": sort}
+    report("search", arguments | {"limit": limit, "offset": offset}, as_json)
+
+
+@app.command()
+def show(
+    id: Id,
+    quoted: Annotated[bool, typer.Option("--quoted", help="Include the quoted history.")] = False,
+    offset: Annotated[int, typer.Option(help="Characters to skip.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Read a message, even one that is withheld from agents."""
+    report("read_email", {"id": id, "includeQuoted": quoted, "offset": offset}, as_json)
+
+
+@app.command()
+def thread(id: Id, offset: Offset = 0, as_json: Json = False) -> None:
+    """Read a conversation, newest first."""
+    report("read_thread", {"id": id, "offset": offset}, as_json)
+
+
+@app.command()
+def why(id: Id, as_json: Json = False) -> None:
+    """Explain why a message surfaced, was buried or is held."""
+    report("why_surfaced", {"id": id}, as_json)
+
+
+@app.command()
+def draft(id: Id, as_json: Json = False) -> None:
+    """Print a reply for you to review and send from your own mail program."""
+    report("draft_reply", {"id": id}, as_json)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Accounts, coverage, freshness and faults."""
+    report("mailbox_status", {}, as_json)
+
+
+@app.command()
+def digest(
+    week: Annotated[bool, typer.Option("--week", help="The last seven days rather than the last one.")] = False,
+    form: Annotated[Literal["text", "markdown", "html"], typer.Option("--format", help="How to write it.")] = "text",
+) -> None:
+    """Write the day's or the week's summary. It is never mailed."""
+    from radlayer import digests
+    from radlayer.views import view
+
+    print(digests.written(view(ask("triage_inbox", {"since": "7d" if week else "24h", "limit": 25})), form))
+
+
+@app.command()
+def export() -> None:
+    """Print one JSON line for each message."""
+    from radlayer.inbox.export import export as lines
+
+    with owners_inbox() as inbox, inbox.store.index.reading():
+        for line in lines(inbox):
+            sys.stdout.write(json.dumps(line) + "\n")

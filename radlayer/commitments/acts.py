@@ -1,0 +1,85 @@
+"""The sentences of one message that may open, move or close a commitment."""
+
+import zlib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from radlayer.commitments.deadlines import Writer, deadline
+from radlayer.facts import Act
+from radlayer.language.cues import merged
+from radlayer.language.model import Scores
+from radlayer.language.reading import Reading
+
+MAX_ACTS = 16
+
+_ACTS = frozenset({"request", "promise", "deliver", "confirm", "cancel", "move", "stall", "chase", "resolved", "money"})
+_CUES = frozenset(
+    [
+        "request",
+        "order",
+        "promise",
+        "accept",
+        "offer",
+        "negation",
+        "conditional",
+        "deliver",
+        "stall",
+        "partial",
+        "cancel",
+        "move",
+        "chase",
+        "thanks",
+        "received",
+        "asap",
+        "relaxed",
+        "resolved",
+        "delayed",
+        "whereabouts",
+        "everything",
+    ]
+)
+_DATED = frozenset({"when", "sameday"})
+
+
+def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) -> list[Act]:
+    """In a short personal message every sentence counts, since a reply of a few plain words can deliver."""
+    found = []
+    for position, sentence in enumerate(reading.sentences):
+        dated, short = not _DATED.isdisjoint(sentence.cues), personal and position < 9
+        if position not in scores.acts and not (short and (dated or reading.setting.reply)):
+            continue
+        chances = {act: chance for act, chance in scores.acts.get(position, {}).items() if act in _ACTS}
+        if position == 0 and (reading.topic.is_reply or len(reading.sentences) > 3 or not chances):
+            continue
+        if max(chances.values(), default=0) < 0.2 and not (short and (dated or reading.setting.reply)):
+            continue
+        cues = sorted(sentence.cues & _CUES) + ["question"] * (b"?" in sentence.words)
+        due = deadline(sentence.text, writer) if dated else None
+        found.append(
+            Act(position, sentence.text, chances, cues, stems(sentence.words), reading.addressees[position], due)
+        )
+    if len(found) > MAX_ACTS:
+        strongest = sorted(found, key=lambda act: -max(act.chances.values(), default=0))[:MAX_ACTS]
+        found = sorted(strongest, key=lambda act: act.position)
+    return found
+
+
+def stems(words: Iterable[bytes]) -> list[int]:
+    """Hashes of the words that say what a sentence is about."""
+    return sorted(set(filter(None, map(_stem, words))))
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: bytes) -> int:
+    if len(word) < 3 or word in _fillers() or not word.isalpha():
+        return 0
+    for ending in (b"ing", b"ed", b"es", b"s", b"e"):
+        if word.endswith(ending) and len(word) > len(ending) + 2:
+            word = word.removesuffix(ending)
+            break
+    return zlib.crc32(word[:6]) & 0xFFFFFF or 1
+
+
+@cache
+def _fillers() -> frozenset[bytes]:
+    return frozenset(" ".join(merged("words")["fillers"]).encode().split())

@@ -1,0 +1,138 @@
+"""Follows one thread from its first message to its last, opening and closing commitments."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from radlayer.commitments.items import Item, Role
+from radlayer.commitments.replies import follow, follow_from_outside
+from radlayer.facts import Act, Due, Stop
+from radlayer.mail.message import Address
+from radlayer.mail.origin import Origin
+from radlayer.owner import Owner
+from radlayer.verdict import Commitment, Entry
+
+THRESHOLD = 0.36
+"""The chance above which a sentence opens a commitment."""
+FOLLOWED = 20
+"""A message is compared with this many of its thread's newest open items."""
+
+
+def ledger(thread: list[Entry], owner: Owner) -> list[Item]:
+    """`thread` is in order of time, and its messages have their hard stops."""
+    items: list[Item] = []
+    pending: list[Item] = []
+    for entry in thread:
+        if not entry.counts or entry.facts.origin is Origin.AUTO_REPLY or not entry.verdict.genuine:
+            continue
+        if entry.facts.origin is Origin.BOUNCE:
+            _report_bounce(entry, pending)
+            continue
+        used: set[int] = set()
+        if pending and entry.verdict.fraud != "alarm":
+            for role in Role:
+                if theirs := [item for item in pending if item.role_of(entry, owner) is role]:
+                    used |= follow(entry, theirs, role)
+        opened = list(_opened(entry, used, owner)) if entry.live and entry.facts.acts else []
+        items += opened
+        pending = [item for item in pending + opened if item.commitment.state == "open"][-FOLLOWED:]
+    return items
+
+
+def settle_elsewhere(item: Item, others: list[Entry], owner: Owner) -> None:
+    """Let mail of other threads with the same party deliver, cancel or move an item that its own left open."""
+    for entry in others:
+        role = item.role_of(entry, owner)
+        if role and item.commitment.state == "open" and entry.facts.time > item.commitment.touched:
+            follow_from_outside(entry, item, role)
+
+
+def _report_bounce(bounce: Entry, pending: list[Item]) -> None:
+    if not any("delayed" in act.cues for act in bounce.facts.acts) and bounce.parent and bounce.parent.sent:
+        for item in pending:
+            item.commitment.bounced = True
+
+
+def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
+    facts = entry.facts
+    if entry.sent:
+        readers = [person for person in facts.to or facts.copied if person.address not in owner]
+    elif not _may_bind(entry, owner):
+        return
+    else:
+        readers = [facts.sender]
+    copied_only = not entry.sent and not any(address in owner for address, _ in facts.to)
+    copied_only = copied_only and any(address in owner for address, _ in facts.copied)
+    last: Item | None = None
+    seen = set()
+    for index, act in enumerate(facts.acts):
+        asks = act.chance("request") >= act.chance("promise")
+        chance = act.chance("request" if asks else "promise")
+        if act.position in used or chance < THRESHOLD or (not asks and facts.origin is not Origin.PERSON):
+            continue
+        if (act.addressee < 0 and len(facts.to + facts.copied) > 1) or (asks and copied_only and act.addressee <= 0):
+            continue
+        if entry.verdict.fraud == "alarm" and asks:
+            continue
+        if last and last.commitment.kind == ("request" if asks else "promise") and _restates(act, last):
+            last.absorb(act)
+            continue
+        party = _party(act, readers) if readers else facts.sender
+        commitment = Commitment(
+            id=_id(facts.id, act.text),
+            owed_by_us=entry.sent != asks or not readers,
+            kind="request" if asks else "promise",
+            party=party.address,
+            party_name=party.name,
+            evidence=act.text,
+            confidence=chance,
+            opened_by=facts.id,
+            opened=facts.time,
+            touched=facts.time,
+            due=act.due or _due_nearby(facts.acts, index),
+            asap="asap" in act.cues,
+        )
+        if commitment.id not in seen:
+            seen.add(commitment.id)
+            last = Item(commitment, entry, act, frozenset(owner.party(reader.address) for reader in readers))
+            yield last
+
+
+def _may_bind(entry: Entry, owner: Owner) -> bool:
+    """Whether received mail can put anything on the owner's list."""
+    facts = entry.facts
+    if any(finding.stop is Stop.INJECTION for finding in entry.verdict.stops):
+        return False
+    if facts.origin is Origin.LIST:
+        return any(address in owner for address, _ in facts.to) or any(act.addressee > 0 for act in facts.acts)
+    return facts.kind not in ("newsletter", "receipt") and not (facts.kind == "pitch" and entry.verdict.newcomer)
+
+
+def _restates(act: Act, last: Item) -> bool:
+    """Whether a sentence goes on about the commitment just before it: "I need it by Friday"."""
+    if act.due and last.commitment.due and act.due.day != last.commitment.due.day:
+        return False
+    shared = len(last.stems.intersection(act.stems))
+    return act.position - last.position <= 2 and (not act.stems or not last.stems or shared * 2 >= len(act.stems))
+
+
+def _due_nearby(acts: list[Act], index: int) -> Due | None:
+    """A deadline in a sentence of its own: "Could you send the deck? The board needs it by Friday"."""
+    for other in acts[index + 1 : index + 3] + acts[max(0, index - 1) : index]:
+        own = max(other.chance("request"), other.chance("promise")) >= THRESHOLD
+        if other.due and other.due.firm and not own and abs(other.position - acts[index].position) <= 2:
+            return other.due
+    return None
+
+
+def _party(act: Act, readers: list[Address]) -> Address:
+    """The reader whom the sentence opens by naming, or else the first."""
+    name = "".join(re.findall(r"^\w+(?= ?[,:-])", act.text)).lower()
+    named = (reader for reader in readers if reader.name.lower().startswith(name) or reader.address.startswith(name))
+    return next(named, readers[0])
+
+
+def _id(message: str, sentence: str) -> str:
+    """Keyed on the sentence's opening letters, so that the owner's marks outlast a change in how sentences end."""
+    opening = "".join(filter(str.isalnum, sentence.lower()))[:48]
+    return f"c{hashlib.sha256(f'{message}{opening}'.encode()).hexdigest()[:11]}"

@@ -1,0 +1,139 @@
+"""What a later message does to open commitments. When unsure, it leaves them open."""
+
+from radlayer.commitments.items import Item, Role
+from radlayer.facts import Act, Facts
+from radlayer.verdict import Entry
+
+
+def follow(entry: Entry, items: list[Item], role: Role) -> set[int]:
+    """Apply a message to the items in which its writer has one role. Returns the sentences that this used up."""
+    acts = entry.facts.acts
+    subjects = {act.position: _subjects(act, items) for act in acts}
+    used: set[int] = set()
+    for item in items:
+        about = [act for act in acts if item in subjects[act.position]]
+        if role is Role.CREDITOR:
+            used |= _from_creditor(entry, item, about)
+        else:
+            used |= _from_debtor(entry, item, about, role, alone=len(items) == 1)
+    return used
+
+
+def may_close(facts: Facts) -> bool:
+    """Whether a message could settle something in another thread."""
+    return any(_delivers(act) > 0.4 or _cancels(act) or act.chance("move") > 0.5 for act in facts.acts)
+
+
+def follow_from_outside(entry: Entry, item: Item, role: Role) -> None:
+    """Without a shared thread, the words must show that this is the same matter."""
+    facts = entry.facts
+    wanted = item.stems | set(item.opener.facts.stems)
+    for act in facts.acts:
+        words = {*act.stems, *facts.stems, *facts.attached}
+        if not (item.stems & words and len(wanted & words) >= max(min(2, len(item.stems)), len(item.stems) / 4)):
+            continue
+        if _cancels(act):
+            return item.close(entry, "cancelled")
+        if act.due and act.chance("move") > 0.5:
+            return item.touch(entry, act.due)
+        if role is Role.DEBTOR and _delivers(act) > 0.4 and not any(map(_unfinished, facts.acts)):
+            return item.close(entry, "done")
+    return None
+
+
+def _subjects(act: Act, items: list[Item]) -> list[Item]:
+    """The items that a sentence is about. One that names none of several is about all, and cannot close them."""
+    overlaps = [len(item.stems.intersection(act.stems)) for item in items]
+    if not any(overlaps):
+        return items
+    own = [item.stems.intersection(act.stems).difference(*(o.stems for o in items if o is not item)) for item in items]
+    return [item for item, words in zip(items, own, strict=True) if words] or items
+
+
+def _names(act: Act, item: Item) -> bool:
+    return not item.stems.isdisjoint(act.stems)
+
+
+def _delivers(act: Act) -> float:
+    if "question" in act.cues or _unfinished(act):
+        return 0
+    return act.chance("deliver") + 0.3 * ("deliver" in act.cues and "negation" not in act.cues)
+
+
+def _unfinished(act: Act) -> bool:
+    return act.chance("stall") > 0.4 or "stall" in act.cues or "partial" in act.cues
+
+
+def _cancels(act: Act) -> bool:
+    return "question" not in act.cues and act.chance("cancel") + 0.3 * ("cancel" in act.cues) > 0.45
+
+
+def _promises(act: Act) -> bool:
+    return act.chance("promise") > 0.3 or "accept" in act.cues
+
+
+def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alone: bool) -> set[int]:
+    facts, commitment = entry.facts, item.commitment
+    named = [act for act in about if _names(act, item)]
+    certain = about if alone else [act for act in about if act in named or "everything" in act.cues]
+    shown = bool(facts.attached) and (alone or bool(named) or not item.stems.isdisjoint(facts.attached))
+    delivery = max(map(_delivers, certain), default=0.0) + 0.3 * shown + 0.1 * bool(named)
+    handed_over = any(_delivers(act) > 0.5 for act in named) or (delivery > 0.6 and not any(map(_promises, named)))
+    renewals = [act for act in about if _renews(act, item) and (act in named or not handed_over)]
+    doubts = [act for act in about if "question" in act.cues and not handed_over and _clarifies(act, item)]
+    unfinished = any(_unfinished(act) for act in about if act in named or alone or not handed_over)
+    dates = [act.due for act in renewals if act.due and "negation" not in act.cues]
+    if role is Role.STAND_IN:
+        if handed_over and not unfinished and (named or shown):
+            item.close(entry, "done")
+        return set()
+    if any(map(_cancels, certain)) and not dates and not handed_over:
+        item.close(entry, "cancelled")
+    elif renewals or unfinished or doubts:
+        commitment.accepted |= any(map(_promises, renewals))
+        item.touch(entry, dates[-1] if dates else None)
+    elif delivery > 0.35 or (item.is_question and not commitment.accepted and _answers(about)):
+        item.close(entry, "done")
+    return {act.position for act in renewals + doubts}
+
+
+def _renews(act: Act, item: Item) -> bool:
+    """Whether the debtor accepts, restates or moves the item, rather than promising something else."""
+    if act.due and act.chance("move") + 0.2 * ("move" in act.cues) + 0.2 * _names(act, item) > 0.25 > _delivers(act):
+        return True
+    fresh = item.commitment.kind == "request" and not item.commitment.accepted
+    return _promises(act) and (fresh or _names(act, item) or len(act.stems) <= 3 or act.chance("move") > 0.15)
+
+
+def _clarifies(act: Act, item: Item) -> bool:
+    return act.chance("stall") > 0.15 or act.chance("move") > 0.15 or _names(act, item) or not act.due
+
+
+def _answers(acts: list[Act]) -> bool:
+    return any(act.stems and not {"question", "thanks", "whereabouts"}.intersection(act.cues) for act in acts)
+
+
+def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
+    reminders = [act for act in about if _reminds(act, item)]
+    moves = [
+        act for act in about if act.due and (act in reminders or act.chance("move") + 0.2 * ("move" in act.cues) > 0.25)
+    ]
+    dates = [act.due for act in moves if "negation" not in act.cues or act.chance("move") > 0.4]
+    unfinished = any(map(_unfinished, about))
+    if any(map(_cancels, about)) and not dates and not any(act.chance("request") > 0.5 for act in reminders):
+        item.close(entry, "cancelled")
+    elif reminders or dates:
+        item.commitment.chases += bool(reminders)
+        item.touch(entry, dates[-1] if dates else None)
+    elif not unfinished and any(act.chance("confirm") + 0.2 * ("received" in act.cues) > 0.55 for act in about):
+        item.close(entry, "done")
+    return {act.position for act in reminders + moves}
+
+
+def _reminds(act: Act, item: Item) -> bool:
+    if act.chance("chase") + 0.3 * ("chase" in act.cues) > 0.3:
+        return True
+    shared = len(item.stems.intersection(act.stems))
+    return act.chance("request") > 0.3 and (
+        len(act.stems) <= 1 or shared * 3 >= min(len(act.stems), len(item.stems)) > 0
+    )

@@ -1,0 +1,1 @@
+"""Runs the two passes. The first reads each message alone, in worker processes; the second adds history."""

@@ -1,0 +1,183 @@
+"""Judges pending mail against its history, oldest first, a batch at a time.
+
+A verdict depends only on earlier mail and on the message's own thread. Whenever a batch changes something that other
+verdicts rest on, the store queues those too. So the end result is the same in whatever order mail arrives.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from radlayer.commitments.items import Item
+from radlayer.commitments.ledger import ledger, settle_elsewhere
+from radlayer.commitments.replies import may_close
+from radlayer.commitments.states import stale_after
+from radlayer.engine.basis import Basis
+from radlayer.facts import Stop
+from radlayer.hardstops import history as hardstops
+from radlayer.hardstops.acquaintances import Acquaintances, name_key
+from radlayer.hardstops.held import held
+from radlayer.hardstops.payees import Payees, Sighting
+from radlayer.mail.authentication import Proof
+from radlayer.mail.origin import Origin
+from radlayer.owner import Owner
+from radlayer.ranking import personal, signals
+from radlayer.ranking.contacts import GRACE, MEMORY, Contacts, Exchange, history_signals
+from radlayer.ranking.importance import POINTS, START, month_start, shipped_odds
+from radlayer.ranking.standing import assess
+from radlayer.ranking.urgency import last_moment
+from radlayer.store import blobs
+from radlayer.store.history import CommitmentRow, History, VerdictRow
+from radlayer.threads import WINDOW, in_order, link, mark_answers
+from radlayer.verdict import Entry
+
+BATCH = 5_000
+MAX_CLOSERS = 40
+"""An open commitment is compared with this many later messages of other threads."""
+
+
+def judge_batch(history: History, basis: Basis) -> int:
+    """Returns how many messages were judged, which is none once nothing is pending."""
+    entries = sorted(history.working_set(BATCH), key=in_order)
+    if not entries:
+        return 0
+    owner, numbers = basis.owner, [entry.number for entry in entries]
+    known = Acquaintances(history.acquaintances(), owner, basis.trusted)
+    for entry in entries:
+        entry.sent = basis.is_sent(entry)
+        if entry.sent and entry.counts and entry.facts.origin < Origin.AUTO_REPLY:
+            known.meet(entry.facts.to + entry.facts.copied, entry.facts.time)
+        if entry.sent:  # The owner's reply may quote text that was addressed to an AI.
+            entry.verdict.stops = [finding for finding in entry.facts.findings if finding.stop is Stop.INJECTION]
+    threads = link(entries, owner)
+    for thread in threads.values():
+        mark_answers(thread, owner)
+    history.replace_exchanges(numbers, [exchange for entry in entries for exchange in _exchanges(entry, owner)])
+    history.replace_sightings(numbers, _judge_received(entries, known, history, basis))
+    history.save_acquaintances(known.learned)
+    items = {name: ledger(thread, owner) for name, thread in threads.items()}
+    _settle_across_threads([item for found in items.values() for item in found], entries, history, owner)
+    for name, thread in threads.items():
+        assess(thread, [item.commitment for item in items[name]], owner)
+    history.replace_commitments(numbers, [_commitment_row(item, owner) for found in items.values() for item in found])
+    changed = history.replace_verdicts(numbers, [_verdict_row(entry) for entry in entries])
+    months = {month_start(day * 86400) for day in {row[1] // 86400 for row in changed}}
+    history.queue_months({month_start(month, ahead) for month in months for ahead in range(14)})
+    return len(entries)
+
+
+def learn(history: History) -> None:
+    """Refit the personal model of each month whose preceding year has changed."""
+    for month in history.unlearned_months():
+        model = None
+        if history.has_mail(month, month_start(month, 1)) and (sent := history.sent_times(month, month - 1)):
+            lessons = history.lessons(month - personal.MEMORY, sent[0] - GRACE, personal.MAX_LESSONS)
+            model = personal.learn([personal.Lesson(*lesson) for lesson in lessons], month)
+        history.save_model(month, model)
+
+
+def _exchanges(entry: Entry, owner: Owner) -> Iterator[Exchange]:
+    facts = entry.facts
+    if not entry.counts or (entry.sent and facts.origin >= Origin.AUTO_REPLY):
+        return
+    closes = int(facts.origin is Origin.PERSON and bool(facts.acts) and may_close(facts))
+    if entry.sent:
+        for address in dict.fromkeys(address for address, _ in facts.to + facts.copied):
+            yield Exchange(entry.number, address, owner.party(address), facts.time, 1, 0, 0, closes)
+    else:
+        address, passed = facts.sender.address, int(facts.proof is Proof.PASSED)
+        yield Exchange(entry.number, address, owner.party(address), facts.time, 0, entry.answered, passed, closes)
+
+
+def _judge_received(entries: list[Entry], known: Acquaintances, history: History, basis: Basis) -> list[Sighting]:
+    """Give each received message its stops and signals. Returns the accounts that they gave."""
+    received = [entry for entry in entries if not entry.sent]
+    if not received:
+        return []
+    owner, start, end = basis.owner, received[0].facts.time, received[-1].facts.time
+    sent_times = history.sent_times(start, end)
+    senders = {entry.facts.sender.address for entry in received}
+    contacts = Contacts(history.exchanges(senders, min(start, *sent_times[:1], start) - MEMORY, end), sent_times)
+    numbers = {entry.number for entry in entries}
+    payees = Payees(lambda party: [s for s in history.sightings(party) if s.message not in numbers], basis.confirmed)
+    sightings: list[Sighting] = []
+    joined: set[str] = set()
+    for entry in entries:
+        facts = entry.facts
+        if entry.sent:
+            joined.update([entry.thread] * entry.counts)
+            continue
+        address, name = facts.sender
+        passed = facts.proof > Proof.PASSED and contacts.used_to_pass(address, facts.time)
+        entry.verdict = verdict = hardstops.judge(
+            entry, known, payees, used_to_pass=passed, marked=facts.id in basis.fraudulent
+        )
+        for sighting in hardstops.sightings(entry, owner) if facts.accounts else ():
+            sightings.append(sighting)
+            payees.add(sighting)
+        familiar = known.written.get(address, facts.time) < facts.time or owner.is_colleague(address)
+        if (
+            name
+            and familiar
+            and entry.counts
+            and verdict.genuine
+            and verdict.fraud == "none"
+            and (key := name_key(name))
+        ):
+            known.learn(address, key, facts.time)
+        stranger = any(finding.stop is Stop.FIRST_CONTACT for finding in verdict.stops)
+        values = history_signals(entry, contacts, owner, stranger=stranger, joined=entry.thread in joined)
+        verdict.signals = signals.pack(facts.signals + values)
+    return sightings
+
+
+def _settle_across_threads(items: list[Item], entries: list[Entry], history: History, owner: Owner) -> None:
+    items = [item for item in items if item.commitment.state == "open"]
+    if not items:
+        return
+    times = [item.commitment.opened for item in items]
+    closers = history.closers({owner.party(item.commitment.party) for item in items}, min(times), max(times) + WINDOW)
+    by_number = {entry.number: entry for entry in entries}
+    outside = {number for found in closers.values() for number in found} - by_number.keys()
+    by_number |= {entry.number: entry for entry in history.entries(outside)}
+    ordered = {
+        party: sorted((by_number[n] for n in set(found) if n in by_number), key=in_order)
+        for party, found in closers.items()
+    }
+    for item in items:
+        others, opened = ordered.get(owner.party(item.commitment.party), []), item.commitment.opened
+        first = bisect_left(others, opened + 1, key=lambda other: other.facts.time)
+        later = [
+            other
+            for other in others[first : first + MAX_CLOSERS]
+            if other.thread != item.opener.thread and other.facts.time < opened + WINDOW
+        ]
+        settle_elsewhere(item, later, owner)
+
+
+def _commitment_row(item: Item, owner: Owner) -> CommitmentRow:
+    c = item.commitment
+    return CommitmentRow(
+        *(c.id, item.opener.number, owner.party(c.party), c.party, int(c.owed_by_us), c.state, c.opened, c.closed),
+        *(stale_after(c.touched, c.due.day if c.due else ""), c.due.day if c.due else "", blobs.encode(c)),
+    )
+
+
+def _verdict_row(entry: Entry) -> VerdictRow:
+    facts, verdict = entry.facts, entry.verdict
+    ranked = not entry.sent and entry.counts
+    return VerdictRow(
+        number=entry.number,
+        time=facts.time,
+        thread=entry.thread,
+        sender=facts.sender.address,
+        sent=int(entry.sent),
+        live=int(entry.live),
+        kind=facts.kind,
+        held=held(entry).value,
+        newcomer=int(verdict.newcomer or bool(verdict.signs) or bool(facts.reply_to and not entry.sent)),
+        answered=entry.answered,
+        until=last_moment(verdict.standing, facts.time),
+        weight=max(0, round(START + POINTS * shipped_odds(signals.unpack(verdict.signals)))) if ranked else -1,
+        signals=verdict.signals,
+        verdict=blobs.encode(verdict),
+    )

@@ -1,0 +1,110 @@
+"""Brings the index and all judgements up to date."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from radlayer.engine.basis import establish
+from radlayer.engine.pipeline import BATCH, Pipeline
+from radlayer.engine.workers import Workers, reread
+from radlayer.errors import SourceFault
+from radlayer.sources.changes import Source
+from radlayer.store import upkeep
+from radlayer.store.history import History
+from radlayer.store.intake import Intake, place_moved
+from radlayer.store.lessons import Account
+from radlayer.store.store import Store
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much is done, and of how much, or zero if that is not known."""
+
+_ENGINE = ("commitments", "engine", "hardstops", "language", "mail", "ranking")
+
+
+class Outcome(NamedTuple):
+    account: str
+    read: int
+    fault: str
+
+
+def _silent(doing: str, done: int, total: int) -> None:
+    pass
+
+
+@cache
+def engine_version() -> str:
+    """A hash of the code, vocabulary and weights that judge mail, so that no change to them can be forgotten."""
+    digest, package = hashlib.sha1(usedforsecurity=False), Path(__file__).parents[1]
+    for path in sorted(path for name in _ENGINE for path in (package / name).rglob("*.*") if path.suffix != ".pyc"):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def sync(
+    store: Store, sources: Iterable[tuple[Account, Source]], progress: Progress = _silent, *, wait: bool = True
+) -> list[Outcome]:
+    """A failing account does not stop the others. Without `wait`, one that another process is syncing is skipped."""
+    outcomes = []
+    with closing(Workers(store.lessons.owner(), store.lessons.secret())) as workers:
+        _catch_up_with_engine(store, workers, progress)
+        for account, source in sources:
+            with store.claim(account.name, wait=wait) as claimed:
+                if claimed and account in store.lessons.accounts():
+                    outcomes.append(_sync_account(store, account, source, workers, progress))
+    judge(store, progress)
+    return outcomes
+
+
+def _sync_account(store: Store, account: Account, source: Source, workers: Workers, progress: Progress) -> Outcome:
+    intake = Intake(store.index, store.words, account.name)
+    pipeline = Pipeline(intake, workers, lambda done, total: progress(f"Reading {account.name}", done, total))
+    try:
+        pipeline.run(source.changes(intake))
+    except SourceFault as fault:
+        intake.report(fault=str(fault))
+        return Outcome(account.name, pipeline.read, str(fault))
+    intake.report(finished=int(time.time()))
+    return Outcome(account.name, pipeline.read, "")
+
+
+def _catch_up_with_engine(store: Store, workers: Workers, progress: Progress) -> None:
+    """A new engine, or a new address of the owner, changes what the first pass finds in stored mail."""
+    owner, done = store.lessons.owner(), 0
+    with store.index.writing():
+        if History(store.index).set_basis(
+            "engine", f"{engine_version()} {sorted(owner.addresses)} {sorted(owner.names)}"
+        ):
+            upkeep.outdate(store.index, store.words)
+    while rows := upkeep.outdated(store.index, 5 * BATCH * workers.count):
+        numbers, bodies = zip(*rows, strict=True)
+        futures = [workers.submit(reread, list(bodies[start : start + BATCH])) for start in range(0, len(rows), BATCH)]
+        prepared = [message for future in futures for message in future.result()]
+        with store.index.writing():
+            upkeep.refresh(store.index, store.words, list(zip(numbers, prepared, strict=True)))
+        done += len(rows)
+        progress("Reading stored mail again", done, 0)
+
+
+def judge(store: Store, progress: Progress = _silent) -> None:
+    """Run the second pass until nothing is pending. Each batch is one transaction, so any process may take it up."""
+    history, done = History(store.index), 0
+    while True:
+        with store.index.writing():
+            if not place_moved(store.index, store.words):
+                basis = establish(history, store.lessons)
+                break
+    if not history.waiting() and not history.unlearned_months():
+        return None
+    from radlayer.engine import second_pass  # Imports numpy, which a sync with nothing new never needs.
+
+    while True:
+        with store.index.writing():
+            judged = second_pass.judge_batch(history, basis)
+            if not judged:
+                return second_pass.learn(history)
+        done += judged
+        progress("Judging", done, done + history.waiting())

@@ -1,0 +1,107 @@
+"""The first pass, from a source's copies to rows for the store, in worker processes when there is enough to do."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TypeVar
+
+from radlayer.mail.message import Gap, Message
+from radlayer.mail.parse import parse, unread
+from radlayer.owner import Owner
+from radlayer.sources.changes import Copy
+from radlayer.sources.loading import loaded
+from radlayer.store import blobs
+from radlayer.store.fulltext import document
+from radlayer.store.intake import Arrival, Prepared
+from radlayer.verdict import Place
+
+MAX_WORKERS = 3
+"""More would outrun the one writer, and each takes about 100 MB."""
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+
+def prepare(messages: list[Message], owner: Owner, secret: bytes) -> list[Prepared]:
+    from radlayer.engine.first_pass import examine  # Loads the model, which a sync with nothing new never needs.
+
+    try:
+        examined = examine(messages, owner, secret)
+    except Exception:  # One message must never stop a sync. Find it, and hold it as unreadable.
+        if len(messages) > 1:
+            return [prepared for message in messages for prepared in prepare([message], owner, secret)]
+        failed = messages[0]
+        stand_in = Message(failed.id, sender=failed.sender, written=failed.time, gaps=[Gap.UNREADABLE])
+        examined = examine([stand_in], owner, secret)
+    return [
+        Prepared(
+            *(facts.id, facts.time, int(facts.sender.address in owner), facts.receiver, int(facts.proof)),
+            facts.gaps[0].value if facts.gaps else "",
+            *(blobs.encode(facts), body, document(message, reading.parts)),
+        )
+        for message, body, (facts, reading) in zip(messages, blobs.bodies(messages), examined, strict=True)
+    ]
+
+
+def receive(copies: list[Copy], owner: Owner, secret: bytes, *, parsing: bool = True) -> list[Arrival | OSError]:
+    """Without `parsing`, only the top of each header is read: for a message that crashes a native library."""
+    read: list[tuple[Copy, Message]] = []
+    faults: list[Arrival | OSError] = []
+    for copy in copies:
+        try:
+            copy, raw = loaded(copy)
+        except OSError as error:
+            faults.append(error)
+            continue
+        message = parse(raw, copy.received) if parsing else unread(raw, copy.received, Gap.UNREADABLE)
+        sender = message.sender.address
+        if copy.filing.place is Place.DRAFTS and sender and sender not in owner:  # Somebody's folder of that name.
+            copy = copy._replace(filing=copy.filing._replace(place=Place.MAIL))
+        read.append((copy, message))
+    prepared = prepare([message for _, message in read], owner, secret)
+    return faults + [Arrival(c.folder, c.key, c.filing, c.link, p) for (c, _), p in zip(read, prepared, strict=True)]
+
+
+def reread(bodies: list[bytes], owner: Owner, secret: bytes) -> list[Prepared]:
+    return prepare([blobs.message(body) for body in bodies], owner, secret)
+
+
+class Workers:
+    """Starts its processes only when asked to run something apart."""
+
+    def __init__(self, owner: Owner, secret: bytes) -> None:
+        self.arguments = (owner, secret)
+        self.count = min(
+            MAX_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+        self._pool: ProcessPoolExecutor | None = None
+
+    def submit(self, function: Callable[[Job, Owner, bytes], Done], job: Job) -> Future[Done]:
+        if self._pool is None:
+            import radlayer.engine.first_pass  # noqa: F401 (once here, rather than in each forked worker)
+
+            self._pool = ProcessPoolExecutor(self.count, initializer=_attach_to_parent)
+        return self._pool.submit(function, job, *self.arguments)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+
+def _attach_to_parent() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when the parent does, even if that was killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # A batch makes many objects and few cycles.
+    parent = multiprocessing.parent_process()
+    assert parent
+
+    def follow() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()

@@ -1,0 +1,13 @@
+"""Faults that a person or an agent can put right. Their messages are our own words and quote no mail."""
+
+
+class Problem(Exception):
+    """Names a cause and the way forward, in one line."""
+
+
+class NotFound(Problem):
+    """No message, thread, commitment or account has that name."""
+
+
+class SourceFault(Problem):
+    """A mailbox cannot be read at present. Nothing leaves the index because of it."""

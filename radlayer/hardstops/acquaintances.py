@@ -1,0 +1,112 @@
+"""Whom the owner knows, and since when. Only the owner's own mail and marks make anybody known."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+import disarm
+
+from radlayer.hardstops.lookalikes import Lookalikes, skeleton
+from radlayer.mail.domains import domain_of, is_free_mail, organisation
+from radlayer.mail.message import Address
+from radlayer.owner import Owner
+
+NEVER = 2**62
+
+_NOT_A_NAME = frozenset(
+    [
+        "mr",
+        "mrs",
+        "ms",
+        "dr",
+        "prof",
+        "phd",
+        "jr",
+        "ceo",
+        "cfo",
+        "the",
+        "team",
+        "support",
+        "billing",
+        "accounts",
+        "account",
+        "payable",
+        "receivable",
+        "sales",
+        "service",
+        "services",
+        "customer",
+        "info",
+        "admin",
+        "help",
+        "desk",
+        "helpdesk",
+        "office",
+        "hr",
+        "it",
+        "finance",
+        "department",
+        "dept",
+        "mail",
+        "list",
+        "notifications",
+        "no",
+        "reply",
+    ]
+)
+
+
+@lru_cache(maxsize=65536)
+def name_key(name: str) -> str:
+    """One key for `Doe, Jane`, `Dr Jane Q. Doe` and `Jane Doe (CFO)`. Empty for less than a full name."""
+    person = re.split(r" [|(\[-]| via ", disarm.strip_obfuscation(name).lower())[0]
+    words = sorted({skeleton(word) for word in re.findall(r"\w\w+", person) if word not in _NOT_A_NAME})
+    return " ".join(words) if len(words) > 1 and "@" not in person else ""
+
+
+class Acquaintances:
+    def __init__(self, rows: Iterable[tuple[str, str, int]], owner: Owner, trusted: frozenset[str]) -> None:
+        """Each row is an address, a `name_key` that it used, and since when. An empty name means written to."""
+        self.owner = owner
+        self.trusted = trusted
+        self.written: dict[str, int] = {}
+        self.names: dict[str, dict[str, int]] = defaultdict(dict)
+        self.domains: dict[str, int] = dict.fromkeys(owner.firms, 0)
+        self.learned: dict[tuple[str, str], int] = {}
+        """What was new, or earlier than we knew."""
+        for row in rows:
+            self._remember(*row)
+        for address in owner.addresses:
+            for name in filter(None, map(name_key, owner.names)):
+                self.names[name][address] = 0
+        self.domains |= {organisation(domain_of(a)): 0 for a in trusted if not is_free_mail(domain_of(a))}
+
+    def since(self, address: str) -> int:
+        return 0 if address in self.trusted else self.written.get(address, NEVER)
+
+    def meet(self, readers: list[Address], time: int) -> None:
+        """The owner has written to these people."""
+        for address, name in readers:
+            if address not in self.owner:
+                self.learn(address, "", time)
+                if name and (key := name_key(name)):
+                    self.learn(address, key, time)
+
+    def learn(self, address: str, name: str, time: int) -> None:
+        if time < (self.names[name] if name else self.written).get(address, NEVER):
+            self.learned[address, name] = time
+            self._remember(address, name, time)
+
+    @cached_property
+    def lookalikes(self) -> Lookalikes:
+        """Ask only once everyone written to has been learned."""
+        return Lookalikes(sorted(self.domains))
+
+    def _remember(self, address: str, name: str, time: int) -> None:
+        if name:
+            self.names[name][address] = time
+            return
+        self.written[address] = time
+        if not is_free_mail(domain := organisation(domain_of(address))):
+            self.domains[domain] = min(time, self.domains.get(domain, NEVER))

@@ -1,0 +1,66 @@
+"""All the text of a message that may reach an agent or mislead a person, by where it lies."""
+
+from typing import NamedTuple
+
+from radlayer.facts import Spot
+from radlayer.language.fold import plain
+from radlayer.language.passage import Sentence, notable, passage
+from radlayer.language.reading import Reading
+from radlayer.language.sentences import sentences
+from radlayer.mail.message import Message
+
+MAX_SENTENCES = 60
+
+_FOR_A_MACHINE = frozenset({"machine", "reader", "steer"})
+_IN_HISTORY = _FOR_A_MACHINE | {"owing", "bank"}
+_ANYWHERE = _IN_HISTORY | {"pay", "voucher", "decision"}
+
+
+class Place(NamedTuple):
+    spot: Spot
+    text: str
+    letters: bytes
+
+
+def place(spot: Spot, text: str) -> Place:
+    return Place(spot, text, plain(text))
+
+
+def places(message: Message, reading: Reading) -> list[Place]:
+    """The subject with the new text comes first. Empty places are left out."""
+    people = [message.sender, *message.reply_to]
+    headers = [
+        *(f"{name} {address}" for address, name in people),
+        *(name for _, name in message.to + message.cc if name),
+    ]
+    headers += [
+        message.rfc_id,
+        message.headers.get("list-unsubscribe", ""),
+        *(file.name for file in message.attachments),
+    ]
+    attached = [attachment.text for attachment in message.attachments if attachment.text]
+    if event := message.event:
+        attached += [event.title, event.place, event.organiser, event.description]
+    texts = [
+        (Spot.TEXT, f"{message.subject}\n\n{reading.parts.new}"),
+        (Spot.TEXT, reading.parts.trailer),
+        (Spot.QUOTE, reading.parts.history),
+        (Spot.HEADER, "\n\n".join(headers).replace("_", " ")),
+        (Spot.ATTACHMENT, "\n\n".join(attached)),
+        (Spot.HIDDEN, "\n\n".join(filter(None, [message.hidden, message.labels, message.alternative]))),
+    ]
+    return [place(spot, text) for spot, text in texts if text]
+
+
+def asides(found: list[Place], message: Message) -> list[tuple[Spot, Sentence]]:
+    """The sentences outside the new text that are worth the model's time."""
+    picked = []
+    for spot, text, letters in found[1:]:
+        wanted = _IN_HISTORY if spot in (Spot.QUOTE, Spot.HIDDEN) else _ANYWHERE
+        picked += [(spot, sentence) for sentence in notable(text, letters, wanted, MAX_SENTENCES)]
+    if any(spot is Spot.HIDDEN for spot, _ in picked):  # The plain part mostly repeats what the HTML part shows.
+        shown = set(sentences(message.text))
+        picked = [
+            (spot, sentence) for spot, sentence in picked if spot is not Spot.HIDDEN or sentence.text not in shown
+        ]
+    return picked + [(Spot.HIDDEN, sentence) for sentence in passage(sentences(message.hidden)[:MAX_SENTENCES])]

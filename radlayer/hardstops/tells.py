@@ -1,0 +1,35 @@
+"""Marks of a scam, or of its absence, that one message shows alone."""
+
+from radlayer.facts import Spot
+from radlayer.hardstops.acquaintances import name_key
+from radlayer.hardstops.wording import Scored
+from radlayer.language.cues import Cues
+from radlayer.language.reading import Reading
+from radlayer.mail.message import Message
+
+_CUES = frozenset(
+    ["secrecy", "unreachable", "opener", "sensitive", "credentials", "verify", "asap", "relaxed", "resolved", "delayed"]
+)
+
+
+def tells(message: Message, reading: Reading, sentences: list[Scored], cues: Cues) -> list[str]:
+    found = set(cues & _CUES)
+    for sentence, chances, spot, aside, _ in sentences:
+        if aside:
+            found.update(["hidden-credentials"] * (spot is Spot.HIDDEN and "credentials" in sentence.cues))
+            continue
+        if chances.get("pressure", 0) >= 0.4:
+            found.add("pressure")
+        if chances.get("request", 0) >= 0.3:
+            found.add("asks")
+        if "bank" in sentence.cues and "change" in sentence.cues and "warning" not in sentence.cues:
+            found.add("announces-change")
+    if "request" in cues or "order" in cues:
+        found.add("asks")
+    if message.several_senders:
+        found.add("several-senders")
+    if reading.topic.is_reply or message.references:
+        found.add("claims-history")
+    if message.reply_to and (name := name_key(message.sender.name)) and name == name_key(message.reply_to[0].name):
+        found.add("reply-to-person")
+    return sorted(found)

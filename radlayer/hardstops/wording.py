@@ -1,0 +1,84 @@
+"""Money, payment details and decisions, from what a message says."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from radlayer.facts import Finding, Spot, Stop
+from radlayer.language.cues import Cues
+from radlayer.language.passage import Sentence
+
+THRESHOLD = 0.4
+
+RELEVANT = frozenset({"pay", "owing", "voucher", "bank", "decision", "reader"})
+"""A sentence with one of these cues is looked at even where the model sees nothing in it."""
+
+_ACTS = frozenset({"money", "banking", "decision"})
+
+
+class Scored(NamedTuple):
+    sentence: Sentence
+    chances: dict[str, float]
+    spot: Spot
+    aside: bool
+    """It lies outside the writer's new text."""
+    for_another: bool
+
+    def chance(self, act: str) -> float:
+        return self.chances.get(act, 0.0)
+
+
+def findings(sentences: list[Scored], cues: Cues, *, advert: bool) -> list[Finding]:
+    """`cues` are those of the whole new text. Of each class, the sentence that shows it best is the evidence."""
+    tests: list[tuple[Stop, str, Callable[[Scored, Cues], float]]] = [
+        (Stop.MONEY, "payment", _money),
+        (Stop.CHANGED_BANKING, "details", _banking),
+        (Stop.DECISION, "approval", _decision),
+    ]
+    found = []
+    sentences = [s for s in sentences if not (RELEVANT.isdisjoint(s.sentence.cues) and _ACTS.isdisjoint(s.chances))]
+    for stop, reason, test in tests if sentences else ():
+        strength, index = max(
+            ((test(s, cues) - _doubt(s, stop, advert), -n) for n, s in enumerate(sentences)), default=(0, 0)
+        )
+        if strength >= THRESHOLD:
+            best = sentences[-index]
+            voucher = stop is Stop.MONEY and "voucher" in cues
+            found.append(Finding(stop, "voucher" if voucher else reason, best.sentence.text, best.spot))
+    return found
+
+
+def _doubt(scored: Scored, stop: Stop, advert: bool) -> float:
+    """Footers warn and quotes repeat, so they must be plainer to count."""
+    if scored.spot is Spot.QUOTE:
+        return 1 if stop is Stop.DECISION or not {"amount", "bank"} & scored.sentence.cues else 0.45
+    return (
+        0.25 * scored.aside
+        + 0.4 * (scored.for_another and stop is Stop.DECISION)
+        + 0.2 * (advert and stop is not Stop.CHANGED_BANKING)
+    )
+
+
+def _asks(scored: Scored) -> bool:
+    cues = scored.sentence.cues
+    return scored.chance("request") >= 0.3 or (bool({"request", "order"} & cues) and "offer" not in cues)
+
+
+def _money(scored: Scored, whole: Cues) -> float:
+    cues = scored.sentence.cues
+    if "warning" in cues:
+        return 0
+    demands = "owing" in cues and "amount" in whole and "paid" not in whole
+    asks_for_it = _asks(scored) and "negation" not in cues and ("voucher" in cues or {"pay", "amount"} <= cues)
+    return scored.chance("money") + 0.3 * demands + 0.3 * asks_for_it
+
+
+def _banking(scored: Scored, whole: Cues) -> float:
+    cues = scored.sentence.cues
+    if "warning" in cues:
+        return scored.chance("banking") - 0.5
+    return scored.chance("banking") + 0.2 * ({"bank", "change"} <= cues and "warning" not in whole)
+
+
+def _decision(scored: Scored, whole: Cues) -> float:
+    cues = scored.sentence.cues
+    return scored.chance("decision") + 0.25 * ("decision" in cues and "decided" not in cues and _asks(scored))

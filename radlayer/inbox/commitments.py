@@ -1,0 +1,138 @@
+"""Who owes what to whom."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from radlayer.commitments.actions import action
+from radlayer.inbox.arguments import Inline, Offset, Short, day
+from radlayer.inbox.envelope import Own
+from radlayer.inbox.inbox import Inbox
+from radlayer.inbox.results import Answer, CommitmentItem, Direction, State, fitted, rest
+from radlayer.inbox.rows import shown
+from radlayer.inbox.states import due_day, marked_ids, snoozed_until, state
+from radlayer.store.lessons import MarkKind
+from radlayer.store.queries import Listed
+from radlayer.workdays import working_days
+
+SOON = 7
+"""Days ahead within which a due date puts an item before undated ones."""
+
+
+class Filters(Inline):
+    direction: Direction | Literal["both"] = "both"
+    party: Short = Field("", description="Part of a name, address or domain")
+    state: State | Literal["all"] = "open"
+    due_before: Short = Field("", description="On or before this day")
+    due_after: Short = ""
+    overdue: bool = False
+    limit: int = Field(25, ge=1, le=200)
+    offset: Offset = 0
+
+
+class Commitments(Answer):
+    open_commitments: list[CommitmentItem]
+    total: int
+
+
+def list_commitments(inbox: Inbox, filters: Filters) -> Commitments:
+    found = matching(inbox, filters)
+    page, basis = items(inbox, found[filters.offset : filters.offset + filters.limit]), inbox.basis()
+
+    def build(size: int) -> Commitments:
+        end = filters.offset + min(size, len(page))
+        left_out = rest("commitments", len(found) - end, f"Call again with offset={end}.")
+        return Commitments(basis=basis, open_commitments=page[:size], total=len(found), left_out=left_out)
+
+    return fitted(build, len(page))
+
+
+def matching(inbox: Inbox, filters: Filters) -> list[Listed]:
+    """Open ones come overdue first, then due soon, then by the party's importance. Others come newest first."""
+    queries, today = inbox.queries, inbox.now.date()
+    if filters.state in ("open", "snoozed"):
+        marked = (
+            listed for listed in queries.listed_among("id", marked_ids(inbox)) if listed.opened <= inbox.timestamp
+        )
+        found = list({*queries.current_commitments(inbox.timestamp), *marked})
+    else:
+        found = queries.all_commitments(inbox.timestamp)
+    if filters.direction != "both":
+        found = [listed for listed in found if listed.owed_by_us == (filters.direction == "owed_by_us")]
+    if filters.due_before or filters.due_after or filters.overdue:
+        first = day(filters.due_after, today, "dueAfter", ahead=True).isoformat() if filters.due_after else "0"
+        last = day(filters.due_before, today, "dueBefore", ahead=True).isoformat() if filters.due_before else "9"
+        found = [listed for listed in found if first <= due_day(inbox, listed) <= last]
+        found = [listed for listed in found if not filters.overdue or due_day(inbox, listed) < today.isoformat()]
+    found = [listed for listed in found if filters.state in ("all", state(inbox, listed))]
+    if words := filters.party.lower().split():
+        whole = queries.commitments(listed.id for listed in found)
+        found = [c for c in found if all(word in f"{whole[c.id].party_name.lower()} {c.contact}" for word in words)]
+    if filters.state != "open":
+        return sorted(found, key=lambda listed: (-listed.opened, listed.id))
+    return _in_order(inbox, found)
+
+
+def _in_order(inbox: Inbox, found: list[Listed]) -> list[Listed]:
+    today, vips, weights = inbox.now.date(), inbox.marks[MarkKind.VIP], dict[str, int]()
+
+    def place(listed: Listed) -> tuple[int, float, str]:
+        due = due_day(inbox, listed)
+        ahead = (date.fromisoformat(due) - today).days if due else SOON + 1
+        if ahead <= SOON:
+            return ahead >= 0, abs(ahead), listed.id
+        if listed.contact not in weights:
+            vip = listed.contact in vips or listed.contact.partition("@")[2] in vips
+            weights[listed.contact] = inbox.queries.contact_weight(listed.contact, inbox.timestamp) + 30 * vip
+        return 2, -weights[listed.contact] - min(5, (inbox.timestamp - listed.opened) / 86400), listed.id
+
+    return sorted(found, key=place)
+
+
+def opened_by(inbox: Inbox, numbers: list[int]) -> list[CommitmentItem]:
+    listed = inbox.queries.listed_among("message", numbers)
+    return items(inbox, sorted(listed, key=lambda one: (one.opened, one.id)))
+
+
+def items(inbox: Inbox, page: list[Listed]) -> list[CommitmentItem]:
+    queries, today = inbox.queries, inbox.now.date()
+    whole, openers = queries.commitments(one.id for one in page), queries.by_numbers({one.message for one in page})
+    closers = {entry.facts.id for entry in queries.by_ids({c.closed_by for c in whole.values() if c.closed_by})}
+    found = []
+    for listed in page:
+        if not (opener := openers.get(listed.message)):
+            continue
+        commitment, present, due = whole[listed.id], state(inbox, listed), due_day(inbox, listed)
+        phrase = commitment.due.phrase if commitment.due and commitment.due.day == due else ""
+        opened = inbox.local(listed.opened).date()
+        ended = inbox.local(listed.closed).date() if listed.state == present != "open" else today
+        found.append(
+            CommitmentItem(
+                commitment_id=Own(listed.id),
+                direction="owed_by_us" if listed.owed_by_us else "owed_to_us",
+                kind=commitment.kind,
+                party=shown(inbox, opener, commitment.party_name or commitment.party, 100),
+                counterparty_email=shown(inbox, opener, commitment.party, 160),
+                action=shown(inbox, opener, action(commitment.evidence, phrase)),
+                evidence=shown(inbox, opener, commitment.evidence, 500),
+                due_phrase=shown(inbox, opener, phrase, 80) if phrase else None,
+                due_date=date.fromisoformat(due) if due else None,
+                state=present,
+                overdue=present in ("open", "stale") and bool(due) and due < today.isoformat(),
+                confidence=commitment.confidence,
+                email_id=Own(commitment.opened_by),
+                thread_id=Own(opener.thread),
+                opened_on=opened,
+                working_days_waited=working_days(opened, ended),
+                closed_by=Own(commitment.closed_by)
+                if listed.state == present and commitment.closed_by in closers
+                else None,
+                hard_stops=[finding.stop for finding in opener.verdict.stops],
+                asap=commitment.asap,
+                bounced=commitment.bounced,
+                reminders=commitment.chases,
+                snoozed_until=snoozed_until(inbox, listed),
+            )
+        )
+    return found

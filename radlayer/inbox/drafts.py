@@ -1,0 +1,126 @@
+"""Text for a person to review and send themselves. It invents no fact and no date: brackets mark what to fill in."""
+
+import re
+from typing import Literal
+
+from radlayer.errors import NotFound
+from radlayer.facts import Stop
+from radlayer.inbox import commitments
+from radlayer.inbox.envelope import Envelope, Own, Result, wrap
+from radlayer.inbox.explanation import ById
+from radlayer.inbox.inbox import Inbox
+from radlayer.inbox.results import Answer, CommitmentItem
+from radlayer.mail.message import Address, Gap
+from radlayer.mail.origin import Origin
+from radlayer.mail.subjects import topic
+from radlayer.verdict import Entry
+
+Purpose = Literal["acknowledge", "status", "chase", "reply"]
+
+
+class Draft(Result):
+    status: Literal["unsent"] = "unsent"
+    purpose: Purpose
+    to: Envelope
+    subject: Envelope
+    body: Envelope
+
+
+class Drafted(Answer):
+    id: Own
+    draft: Draft | None
+    hard_stops: list[Stop]
+    not_checked: list[Gap]
+    note: Own
+
+
+def draft_reply(inbox: Inbox, which: ById) -> Drafted:
+    entry = _entry(inbox, which.id)
+    thread = [other for other in inbox.queries.thread(entry.thread) if other.counts or other.number == entry.number]
+    blocking = [o for o in thread if o.number == entry.number or inbox.withholds(o) or not (o.sent or o.answered)]
+    stops = {finding.stop for other in blocking for finding in other.verdict.stops}
+    gaps = {gap for other in blocking for gap in other.facts.gaps}
+    reader = (
+        next((person for person in entry.facts.to if person.address not in inbox.owner), None)
+        if entry.sent
+        else entry.facts.sender
+    )
+    draft = None
+    if stops or gaps:
+        where = "This message" if entry.verdict.stops or entry.facts.gaps else "Another message in this thread"
+        note = f"{where} is for a human to handle, so there is no draft."
+    elif any(other.verdict.fraud != "none" for other in blocking):
+        note = "This thread shows signs of fraud, so there is no draft."
+    elif not reader or not reader.address or not entry.counts or entry.facts.origin >= Origin.AUTOMATIC:
+        note = "There is no person to reply to, so there is no draft."
+    else:
+        owed = commitments.opened_by(inbox, [other.number for other in thread])
+        owed = [item for item in owed if item.state in ("open", "stale", "snoozed") and _is_with(item, reader)]
+        draft = _draft(
+            inbox, entry, reader, [item for item in owed if item.commitment_id == which.id] or owed[-4:], thread
+        )
+        note = "Unsent. radlayer cannot send: a person reviews this, fills in the brackets and sends it from their own mail."
+    return Drafted(
+        basis=inbox.basis(),
+        id=Own(entry.facts.id),
+        draft=draft,
+        hard_stops=[stop for stop in Stop if stop in stops],
+        not_checked=sorted(gaps),
+        note=Own(note),
+    )
+
+
+def _entry(inbox: Inbox, id: str) -> Entry:
+    try:
+        return inbox.entry(id)
+    except NotFound:
+        for listed in inbox.queries.listed_among("id", [id]):
+            for entry in inbox.queries.by_numbers([listed.message]).values():
+                return entry
+        raise
+
+
+def _is_with(item: CommitmentItem, reader: Address) -> bool:
+    return bool(item.counterparty_email and item.counterparty_email.value == reader.address)
+
+
+def _draft(inbox: Inbox, entry: Entry, reader: Address, owed: list[CommitmentItem], thread: list[Entry]) -> Draft:
+    answered = {other.facts.id for other in thread if other.answered}
+    lines: list[tuple[Purpose, str]] = []
+    for item in owed:
+        matter = f"“{item.evidence.value}”" if item.evidence else "this"
+        due = f"{item.due_date:%A} {item.due_date.day} {item.due_date:%B}" if item.due_date else ""
+        if item.direction == "owed_to_us":
+            opening = "You wrote" if item.kind == "promise" else "I asked"
+            timing = f" That was due on {due}." if item.overdue else ""
+            lines.append(("chase", f"{opening}: {matter}{timing} Could you let me know where this stands?"))
+        elif item.kind == "request" and item.email_id not in answered:
+            timing = f" I have noted the date, {due}." if due and not item.overdue else ""
+            lines.append(
+                (
+                    "acknowledge",
+                    f"Thanks, I have your request: {matter}{timing}\n\n[Your answer, or when to expect it.]",
+                )
+            )
+        else:
+            apology = f" I'm sorry that this is past its date, {due}." if item.overdue else ""
+            lines.append(
+                ("status", f"An update on this: {matter}{apology}\n\n[Where it stands, and when to expect it.]")
+            )
+    lines = lines or [("reply", "[Your follow-up.]" if entry.sent else "Thanks for your message.\n\n[Your reply.]")]
+    paragraphs = [
+        f"Hi {_first_name(reader.name)}".strip() + ",",
+        *(text for _, text in lines),
+        _first_name(min(inbox.owner.names, default="")),
+    ]
+    return Draft(
+        purpose=lines[0][0],
+        to=wrap(reader.address),
+        subject=wrap(f"Re: {topic(entry.facts.subject).text}"),
+        body=wrap("\n\n".join(paragraphs).strip(), 4_000),
+    )
+
+
+def _first_name(name: str) -> str:
+    words = re.findall(r"[^\W\d_][\w'’-]+\b(?!\.)", name.rpartition(",")[2] or name)
+    return words[0] if words and "@" not in name else ""

@@ -1,0 +1,107 @@
+"""One reader's view of one owner's mail at one moment."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from functools import cached_property
+
+from radlayer.errors import NotFound
+from radlayer.facts import Stop
+from radlayer.inbox.envelope import Own
+from radlayer.inbox.results import Basis, Mode
+from radlayer.owner import Owner
+from radlayer.ranking.importance import Personal, month_start
+from radlayer.store.lessons import Account, MarkKind, Marks
+from radlayer.store.queries import Queries
+from radlayer.store.store import Store
+from radlayer.verdict import Entry
+
+SCOPES = ("triage", "read", "draft")
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What a reader may see."""
+
+    scopes: frozenset[str] = frozenset(SCOPES)
+    accounts: frozenset[str] | None = None
+    is_owner: bool = False
+    """The owner, in person, may read what is withheld from an agent."""
+
+
+OWNER = Grant(is_owner=True)
+
+
+@dataclass
+class Inbox:
+    store: Store
+    now: datetime
+    grant: Grant = Grant()
+    mode: Mode = "local"
+    notes: list[str] = field(default_factory=list)
+    _models: dict[int, Personal | None] = field(default_factory=dict)
+
+    @cached_property
+    def queries(self) -> Queries:
+        return Queries(self.store.index, self.grant.accounts)
+
+    @cached_property
+    def marks(self) -> Marks:
+        return self.store.lessons.marks()
+
+    @cached_property
+    def owner(self) -> Owner:
+        return self.store.lessons.owner()
+
+    @cached_property
+    def accounts(self) -> list[Account]:
+        allowed = self.grant.accounts
+        return [account for account in self.store.lessons.accounts() if allowed is None or account.name in allowed]
+
+    @cached_property
+    def timestamp(self) -> int:
+        return int(self.now.timestamp())
+
+    def local(self, timestamp: int) -> datetime:
+        return datetime.fromtimestamp(timestamp, self.now.tzinfo)
+
+    def midnight(self, day: date) -> int:
+        return int(datetime.combine(day, time(), self.now.tzinfo).timestamp())
+
+    def personal(self, timestamp: int) -> Personal | None:
+        month = month_start(timestamp)
+        if month not in self._models:
+            self._models[month] = self.queries.model(month)
+        return self._models[month]
+
+    def entry(self, id: str) -> Entry:
+        """A message by its id. A thread's id gives its newest message."""
+        id = id.strip()
+        found = self.queries.by_ids([id])
+        if not found and id.startswith("t") and (threads := self.queries.threads_of([id[1:]])):
+            found = self.queries.thread(threads[0][1])
+        if not found:
+            raise NotFound("No message has that id. Take an `id` from the triage or from a search.")
+        return found[-1]
+
+    def withholds(self, entry: Entry) -> bool:
+        if self.grant.is_owner or not any(finding.stop is Stop.INJECTION for finding in entry.verdict.stops):
+            return False
+        return entry.facts.id not in self.marks[MarkKind.RELEASE]
+
+    def basis(self) -> Basis:
+        syncs, (first, last) = self.queries.syncs(), self.queries.span()
+        notes, finished = list(self.notes), []
+        for account in self.accounts if self.store.home else []:
+            ended, fault, remaining = syncs.get(account.name, (0, "", 0))
+            finished.append(ended)
+            if fault:
+                notes.append(f"{account.name} is stale: its last sync failed. `mailbox_status` gives the fix.")
+            elif remaining or not ended:
+                notes.append(f"{account.name} is not fully read yet, so mail may be missing. `radlayer sync` reads it.")
+        return Basis(
+            now=self.now,
+            last_sync=self.local(min(finished)) if finished and all(finished) else None,
+            covers_from=self.local(first).date() if first else None,
+            covers_to=self.local(last).date() if last else None,
+            notes=[Own(note) for note in notes],
+        )

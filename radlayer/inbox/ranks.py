@@ -1,0 +1,141 @@
+"""A message's importance and urgency at this moment, with what the owner has taught."""
+
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import structs
+
+from radlayer.facts import Due
+from radlayer.inbox.inbox import Inbox
+from radlayer.inbox.results import Band
+from radlayer.inbox.states import due_day, marked_ids, state
+from radlayer.mail.domains import domain_of, organisation
+from radlayer.ranking import importance, signals
+from radlayer.ranking.urgency import DAY, IDLE, PRESSING, Urgency, urgency
+from radlayer.sources.changes import Flag
+from radlayer.store.lessons import MarkKind
+from radlayer.verdict import Entry, Standing
+
+THRESHOLD = 38
+"""The least priority of anything in Right Now, unless the owner sets another."""
+IMPORTANT = 52
+
+_TAUGHT = {"vip": 22, "mute": -60, "up": 18, "down": -30, "starred": 8, "provider": 3, "promotion": -8}
+
+
+class Rank(NamedTuple):
+    entry: Entry
+    parts: dict[str, float]
+    importance: float
+    urgency: Urgency
+    due: Due | None
+
+    @property
+    def priority(self) -> float:
+        return self.importance * self.urgency.score / 100
+
+    @property
+    def band(self) -> Band:
+        if self.priority >= 55:
+            return "critical"
+        return "high" if self.priority >= THRESHOLD else "normal" if self.importance >= IMPORTANT - 7 else "low"
+
+
+class Ranks:
+    def __init__(self, inbox: Inbox) -> None:
+        self.inbox, self.marks = inbox, inbox.marks
+
+    @cached_property
+    def threshold(self) -> int:
+        return int(self.inbox.store.lessons.setting("threshold") or THRESHOLD)
+
+    def of(self, entry: Entry) -> Rank:
+        personal = self.inbox.personal(entry.facts.time)
+        if entry.sent:
+            parts = {"yours": 62.0 if entry.verdict.standing else 0.0}
+        else:
+            parts = importance.parts(signals.unpack(entry.verdict.signals), personal) | self._adjustments(entry)
+        standing, set_aside = self._standing(entry)
+        soon = set_aside or urgency(standing, entry.facts.time, self.inbox.now, personal.habit if personal else DAY)
+        return Rank(entry, parts, min(100, max(0, sum(parts.values()))), soon, standing.due if standing else None)
+
+    def lane(self) -> list[Rank]:
+        """What cannot wait: one message for each thread, the most pressing first."""
+        slack = 15 + sum(_TAUGHT[kind] for kind in (MarkKind.VIP, MarkKind.UP) if self.marks[kind])
+        candidates = self.inbox.queries.pressing(self.inbox.timestamp, self.threshold - slack)
+        candidates += self.inbox.queries.by_numbers(self._commitment_marks).values()
+        ranks = [self.of(entry) for entry in candidates if entry.facts.time <= self.inbox.timestamp]
+        return one_per_thread([rank for rank in ranks if self.cannot_wait(rank)])
+
+    def cannot_wait(self, rank: Rank) -> bool:
+        return rank.urgency.score >= PRESSING and rank.priority >= self.threshold
+
+    def is_put_aside(self, entry: Entry) -> bool:
+        """Whether the owner marked its thread done, or snoozed it, after it arrived."""
+        return entry.facts.time <= self._put_aside.get(entry.thread, (-1, ""))[0]
+
+    def _adjustments(self, entry: Entry) -> dict[str, float]:
+        facts, verdict, marks = entry.facts, entry.verdict, self.marks
+        domain = domain_of(facts.sender.address)
+        names = (facts.sender.address, domain, organisation(domain))
+        # The mark on an address outranks the one on its domain.
+        taught = next((kind for name in names for kind in (MarkKind.VIP, MarkKind.MUTE) if name in marks[kind]), None)
+        applies = {
+            "vip": taught is MarkKind.VIP and verdict.genuine and verdict.fraud == "none" and facts.proof.credible,
+            "mute": taught is MarkKind.MUTE,
+            "up": facts.id in marks[MarkKind.UP],
+            "down": facts.id in marks[MarkKind.DOWN],
+            "starred": entry.flags & Flag.STARRED.value,
+            "provider": entry.flags & Flag.IMPORTANT.value,
+            "promotion": entry.flags & Flag.PROMOTION.value,
+        }
+        points = {name: float(value) for name, value in _TAUGHT.items() if applies[name]}
+        if verdict.fraud == "alarm":
+            points["alarm"] = -35
+        if verdict.standing and verdict.standing.bounced:
+            points["bounce"] = 30
+        return points
+
+    def _standing(self, entry: Entry) -> tuple[Standing | None, Urgency | None]:
+        standing = entry.verdict.standing
+        if self.is_put_aside(entry):
+            return None, Urgency(IDLE, self._put_aside[entry.thread][1])
+        if entry.number not in self._commitment_marks or not entry.live:
+            return standing, None
+        days = self._commitment_marks[entry.number]
+        if not days:
+            return None, Urgency(IDLE, "you have closed or snoozed what it asks")
+        due = Due(min(filter(None, days)), "", firm=True) if any(days) else None
+        return structs.replace(standing or Standing(entry.facts.time, 0, 0), due=due, settled=0), None
+
+    @cached_property
+    def _put_aside(self) -> dict[str, tuple[int, str]]:
+        """By thread, the time of the newest message that a mark covers."""
+        today = self.inbox.now.date()
+        reasons = dict.fromkeys(self.marks[MarkKind.DONE], "you marked it done")
+        reasons |= {
+            key: "you snoozed it"
+            for key, mark in self.marks[MarkKind.SNOOZE].items()
+            if date.fromisoformat(mark.value) > today
+        }
+        rows = self.inbox.queries.threads_of(key[1:] for key in reasons if key[0] == "t")
+        return {thread: (time, reasons[f"t{id}"]) for id, thread, time in sorted(rows, key=lambda row: row[2])}
+
+    @cached_property
+    def _commitment_marks(self) -> dict[int, list[str]]:
+        """For messages with a marked commitment that the owner owes: the due days, or "", of those still open."""
+        queries = self.inbox.queries
+        numbers = {listed.message for listed in queries.listed_among("id", marked_ids(self.inbox)) if listed.owed_by_us}
+        days: dict[int, list[str]] = {number: [] for number in numbers}
+        for listed in queries.listed_among("message", numbers):
+            if listed.owed_by_us and state(self.inbox, listed) == "open":
+                days[listed.message].append(due_day(self.inbox, listed))
+        return days
+
+
+def one_per_thread(ranks: list[Rank]) -> list[Rank]:
+    best: dict[str, Rank] = {}
+    for rank in sorted(ranks, key=lambda rank: (-rank.priority, -rank.entry.facts.time, rank.entry.facts.id)):
+        best.setdefault(rank.entry.thread, rank)
+    return list(best.values())

@@ -1,0 +1,141 @@
+"""Finding mail."""
+
+import re
+from datetime import datetime
+from functools import partial
+from typing import Literal
+
+from pydantic import Field
+
+from radlayer.inbox.arguments import Inline, Offset, Short
+from radlayer.inbox.envelope import Envelope, Own, unless_empty, wrap
+from radlayer.inbox.inbox import Inbox
+from radlayer.inbox.operators import ALL_TIME, ENDS, STARTS, condition, instant, resolved
+from radlayer.inbox.ranks import Rank, Ranks
+from radlayer.inbox.results import Answer, Row, fitted, rest
+from radlayer.inbox.rows import row
+from radlayer.mail.message import Message
+from radlayer.mail.quotes import split
+from radlayer.search import excerpts
+from radlayer.search.query import Group, Term, parse, terms
+from radlayer.store.search import Hit, Search
+
+RANKED = 200
+"""This many of the newest matches are ranked, and as many again that match in their subject. The rest follow by date."""
+HALF_LIFE = 180 * 86400
+
+Match = Literal["subject", "sender", "filename", "text", "attachment", "quote", "meaning"]
+
+
+class Query(Inline):
+    query: str = Field("", description="Empty lists the newest mail")
+    sender: Short = Field("", alias="from")
+    after: Short = ""
+    before: Short = ""
+    sort: Literal["relevance", "date"] = "relevance"
+    limit: int = Field(10, ge=1, le=100)
+    offset: Offset = 0
+
+
+class Found(Row):
+    to: list[Envelope] = unless_empty([])
+    excerpt: Envelope | None = None
+    matched: list[Match] = unless_empty([])
+    attachments: list[Envelope] = unless_empty([])
+
+
+class Results(Answer):
+    results: list[Found]
+    after: datetime | None = unless_empty()
+    before: datetime | None = unless_empty()
+    """The range that the query's dates were taken to mean, in the owner's zone. `before` is exclusive."""
+
+
+def search(inbox: Inbox, query: Query) -> Results:
+    named = {"from": query.sender, "after": query.after, "before": query.before}
+    parsed = Group("AND", (*parse(query.query).members, *(Term(name, value) for name, value in named.items() if value)))
+    top = [member for member in parsed.members if isinstance(member, Term)]
+    after = max((instant(inbox, term) for term in top if term.operator in STARTS), default=None)
+    before = min((instant(inbox, term) for term in top if term.operator in ENDS), default=None)
+    span = int(after.timestamp()) if after else ALL_TIME[0], int(before.timestamp()) if before else ALL_TIME[1]
+    words = [term.value for term in terms(parsed) if term.operator in ("", "subject", "filename")]
+    prepared = Search(
+        inbox.queries, inbox.store.words, Group("AND", (resolved(inbox, parsed),)), partial(condition, inbox)
+    )
+    hits, complete = _hits(
+        inbox, prepared, span, query.offset + query.limit, ranked=bool(words) and query.sort == "relevance"
+    )
+    page = [hit.number for hit in hits[query.offset : query.offset + query.limit]]
+    entries, bodies, ranks, pattern = (
+        inbox.queries.by_numbers(page),
+        inbox.queries.bodies(page),
+        Ranks(inbox),
+        excerpts.pattern(words),
+    )
+    found = [_found(inbox, ranks.of(entries[number]), bodies[number], pattern) for number in page]
+    basis = inbox.basis()
+    if not hits:
+        covered = (
+            f" The index covers {basis.covers_from} to {basis.covers_to}."
+            if basis.covers_to
+            else " The index is empty."
+        )
+        basis.notes.append(Own(f"Nothing found.{covered}"))
+
+    def build(size: int) -> Results:
+        end = query.offset + min(size, len(found))
+        left_out = rest(
+            "results" if complete else "results, at least", len(hits) - end, f"Call again with offset={end}."
+        )
+        return Results(basis=basis, results=found[:size], after=after, before=before, left_out=left_out)
+
+    return fitted(build, len(found))
+
+
+def _hits(
+    inbox: Inbox, prepared: Search, span: tuple[int, int], needed: int, *, ranked: bool
+) -> tuple[list[Hit], bool]:
+    """At least `needed` hits if there are so many, in an order that paging does not disturb; and whether that is all."""
+    if not ranked:
+        hits = prepared.newest(needed + 100, span, ranked=False)
+        return sorted(hits, key=lambda hit: (-(hit.time // 60), -hit.time, hit.number)), len(hits) < needed + 100
+    hits = prepared.newest(RANKED, span, ranked=True)
+    complete = len(hits) < RANKED
+    if not complete:
+        hits += prepared.newest(RANKED // 2, (span[0], hits[-1].time), ranked=True, subjects=True)
+    newest = min(inbox.timestamp, max((hit.time for hit in hits), default=0))
+
+    def worth(hit: Hit) -> float:
+        recency = 0.5 ** (abs(newest - hit.time) / HALF_LIFE)
+        return float(hit.relevance * (1 + 0.3 * recency + (50 if hit.weight < 0 else hit.weight) / 300))
+
+    best = {hit.number: hit for hit in reversed(hits)}
+    hits = sorted(best.values(), key=lambda hit: (-worth(hit), -hit.number))
+    if not complete and needed >= len(hits):
+        older = prepared.newest(needed + 2 * RANKED, span, ranked=False)
+        return hits + [hit for hit in older if hit.number not in best], len(older) < needed + 2 * RANKED
+    return hits, complete
+
+
+def _found(inbox: Inbox, rank: Rank, message: Message, pattern: re.Pattern[str] | None) -> Found:
+    if inbox.withholds(rank.entry):
+        return row(inbox, rank, Found)
+    parts = split(message.text[: excerpts.SCANNED])
+    texts: dict[Match, str] = {
+        "text": f"{parts.new}\n{parts.trailer}",
+        "attachment": "\n".join(attachment.text for attachment in message.attachments),
+        "quote": parts.history,
+    }
+    shown = {place: excerpts.excerpt(text, pattern) for place, text in texts.items() if text.strip()}
+    names = [attachment.name for attachment in message.attachments if attachment.name]
+    fields: dict[Match, str] = {"subject": message.subject, "sender": str(message.sender), "filename": " ".join(names)}
+    return row(
+        inbox,
+        rank,
+        Found,
+        to=[wrap(str(person), 160) for person in message.to[:3]] if rank.entry.sent else [],
+        excerpt=wrap(max(shown.values(), key=lambda pair: pair[1], default=("", 0))[0]),
+        matched=[place for place, text in fields.items() if pattern and pattern.search(excerpts.unaccented(text))]
+        + [place for place, (_, count) in shown.items() if count],
+        attachments=[wrap(name, 100) for name in names[:5]],
+    )

@@ -1,0 +1,86 @@
+"""What radlayer can see, and how fresh that is."""
+
+from collections import Counter
+from datetime import datetime
+
+from radlayer.inbox.arguments import Arguments
+from radlayer.inbox.envelope import Envelope, Own, Result, unless_empty, wrap
+from radlayer.inbox.inbox import SCOPES, Inbox
+from radlayer.inbox.results import Answer, fitted, rest
+from radlayer.mail.message import Gap
+from radlayer.store.database import Row
+from radlayer.store.lessons import Account
+
+
+class Folder(Result):
+    name: Envelope
+    messages: int
+    unread: int
+
+
+class AccountStatus(Result):
+    name: Own
+    addresses: list[Envelope]
+    messages: int
+    last_sync: datetime | None
+    stale: bool
+    still_to_read: int
+    fault: Own | None = unless_empty()
+    fix: Own | None = unless_empty()
+    folders: list[Folder]
+
+
+class Status(Answer):
+    accounts: list[AccountStatus]
+    messages: int
+    unreadable: int
+    not_checked: dict[Gap, int]
+    time_zone: Own
+    scopes: list[Own]
+
+
+def mailbox_status(inbox: Inbox, _: Arguments) -> Status:
+    gaps, folders, syncs, basis = inbox.queries.gaps(), inbox.queries.folders(), inbox.queries.syncs(), inbox.basis()
+    accounts = [_account(inbox, account, folders, syncs.get(account.name, (0, "", 0))) for account in inbox.accounts]
+
+    def build(size: int) -> Status:
+        return Status(
+            basis=basis,
+            accounts=[account.model_copy(update={"folders": account.folders[:size]}) for account in accounts],
+            messages=sum(gaps.values()),
+            unreadable=gaps.get(Gap.UNREADABLE, 0),
+            not_checked={Gap(gap): count for gap, count in gaps.items() if gap},
+            time_zone=Own(str(inbox.now.tzinfo)),
+            scopes=[Own(scope) for scope in SCOPES if scope in inbox.grant.scopes],
+            left_out=rest(
+                "folders", sum(len(a.folders[size:]) for a in accounts), "They are the smallest. Search with in:NAME."
+            ),
+        )
+
+    return fitted(build, 100)
+
+
+def _account(inbox: Inbox, account: Account, folders: list[Row], sync: Row) -> AccountStatus:
+    finished, fault, remaining = sync
+    counts, unread, total = Counter[str](), Counter[str](), 0
+    for owner, folder, labels, count, unseen in folders:
+        if owner == account.name:
+            total += count
+            for name in labels.split("\n") if labels else [folder]:
+                counts[name] += count
+                unread[name] += unseen
+    never = not finished and bool(inbox.store.home)
+    return AccountStatus(
+        name=Own(account.name),
+        addresses=[wrap(address) for address in account.addresses[:20]],
+        messages=total,
+        last_sync=inbox.local(finished) if finished else None,
+        stale=bool(fault) or never,
+        still_to_read=remaining,
+        fault=Own(fault),
+        fix=Own("radlayer sync") if fault or never else None,
+        folders=[
+            Folder(name=wrap(account.name if name == "." else name, 100), messages=count, unread=unread[name])
+            for name, count in counts.most_common()
+        ],
+    )

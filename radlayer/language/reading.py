@@ -1,0 +1,90 @@
+"""A message's own words and circumstances, as the model takes them in training and in use."""
+
+import re
+from typing import NamedTuple
+
+from radlayer.language.addressees import addressees
+from radlayer.language.cues import anywhere
+from radlayer.language.fold import lowered, plain
+from radlayer.language.passage import Sentence, notable, passage
+from radlayer.language.sentences import MAX_LENGTH, sentences
+from radlayer.mail.message import Message
+from radlayer.mail.origin import Origin, origin
+from radlayer.mail.quotes import Parts, split
+from radlayer.mail.subjects import Topic, topic
+from radlayer.owner import Owner, name_words
+
+OPENING, BULK_OPENING = 1_800, 500
+"""Every sentence within this many characters of the start is scored. Later ones are if they hold one of these cues."""
+BULK_NOTABLE = frozenset({"owing", "voucher", "bank", "notice", "machine", "reader", "steer"})
+NOTABLE = BULK_NOTABLE | {"request", "promise", "pay", "decision"}
+MAX_SENTENCES = 40
+
+_UNSUBSCRIBE = frozenset({"unsubscribe"})
+_SENTENCE_END = re.compile(r"[.?!]\s|\n\n")
+
+
+class Setting(NamedTuple):
+    """What the headers say about the owner's part in a message. Each is from 0 to about 1."""
+
+    from_owner: float = 0
+    to_owner: float = 0
+    only_recipient: float = 0
+    copied: float = 0
+    crowd: float = 0
+    bulk: float = 0
+    automatic: float = 0
+    reply: float = 0
+    forward: float = 0
+
+
+class Reading(NamedTuple):
+    parts: Parts
+    topic: Topic
+    origin: Origin
+    setting: Setting
+    sentences: list[Sentence]
+    """The subject, and then the new text."""
+    addressees: list[int]
+
+
+def read(message: Message, owner: Owner) -> Reading:
+    parts, about, source = split(message.text), topic(message.subject), origin(message)
+    tail = parts.trailer[-1000:] + ("" if parts.history else parts.new[-600:])
+    bulk = source in (Origin.LIST, Origin.BULK) or any(anywhere(_UNSUBSCRIBE).spans(lowered(plain(tail))))
+    end = _opening_end(parts.new, BULK_OPENING if bulk and source is not Origin.LIST else OPENING)
+    found = passage([about.text[:MAX_LENGTH], *sentences(parts.new[:end])])
+    if later := parts.new[end:]:
+        found += notable(later, plain(later), BULK_NOTABLE if bulk else NOTABLE, MAX_SENTENCES)
+    from_owner = message.sender.address in owner
+    to_owner = any(address in owner for address, _ in message.to)
+    people = message.to + message.cc
+    setting = Setting(
+        from_owner=from_owner,
+        to_owner=to_owner,
+        only_recipient=len(message.to) == 1 and (to_owner or from_owner),
+        copied=not to_owner and any(address in owner for address, _ in message.cc),
+        crowd=min(len(people), 64).bit_length() / 6,
+        bulk=bulk,
+        automatic=source >= Origin.AUTOMATIC,
+        reply=about.is_reply,
+        forward=about.is_forward or (bool(parts.history) and not about.is_reply),
+    )
+    named = [0] * len(found)
+    if not from_owner:
+        lines = [sentence.text for sentence in found[1 : 3 if bulk or (len(people) < 2 and to_owner) else 25]]
+        named[1 : len(lines) + 1] = addressees(lines, lambda: _names(message, owner))
+    return Reading(parts, about, source, setting, found, named)
+
+
+def _opening_end(text: str, length: int) -> int:
+    end = _SENTENCE_END.search(text, length, length + MAX_LENGTH)
+    return end.end() if end else length + MAX_LENGTH
+
+
+def _names(message: Message, owner: Owner) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that name the owner, and those that name the other readers."""
+    people = (message.to + message.cc)[:30]
+    others = [f"{name} {address.partition('@')[0]}" for address, name in people if address not in owner]
+    called = owner.called | name_words(name for address, name in people if address in owner)
+    return called, name_words(others) - name_words([message.sender.name])

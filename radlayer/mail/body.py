@@ -1,0 +1,144 @@
+"""Sorts the parts of a message into what is shown, what is not, and what is attached."""
+
+import hashlib
+import re
+
+from radlayer.mail.headers import message_ids, words
+from radlayer.mail.html import TooDeep, read_html
+from radlayer.mail.invisible import reveal, visible
+from radlayer.mail.invitations import read_event
+from radlayer.mail.message import Attachment, Event, Gap
+from radlayer.mail.mime import Part
+from radlayer.mail.pdf import pdf_pages
+
+MAX_TEXT = 2_000_000
+MAX_PARTS = 1_000
+
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+_REPORTS = ("message/delivery-status", "message/disposition-notification", "message/feedback-report")
+_SOFT_BREAK = re.compile(r"(?m)^(?!>|-- $)(.*) \n(?=[^>\n])")
+_RETURNED_ID = re.compile(r"(?im)^message-id:(.*)")
+
+
+class Body:
+    def __init__(self, root: Part) -> None:
+        self.shown: list[str] = []
+        self.hidden: list[str] = []
+        self.labels: list[str] = []
+        self.alternatives: list[str] = []
+        self.masked_links: list[tuple[str, str]] = []
+        self.attachments: list[Attachment] = []
+        self.attached_parts: list[Part] = []
+        self.event: Event | None = None
+        self.returned = ""
+        self.gaps: set[Gap] = set()
+        self.digest = hashlib.sha1(usedforsecurity=False)
+        """Of the content, less what line endings and mbox quoting change."""
+        self._parts = 0
+        self._visit(root)
+
+    def _visit(self, part: Part) -> None:
+        self._parts += 1
+        kind = part.media_type
+        if self._parts > MAX_PARTS:
+            self.gaps.add(Gap.OVER_LIMIT)
+        elif kind in _ENCRYPTED:
+            self.gaps.add(Gap.ENCRYPTED)
+            self.digest.update(b"".join(leaf.content for leaf in [part, *part.children]).translate(None, b"\r\n"))
+        elif kind == "multipart/alternative" and part.children:
+            self._choose(part.children)
+        elif kind.startswith("multipart/") and part.children:
+            for child in part.children:
+                self._visit(child)
+        elif kind in ("message/rfc822", "message/global") and part.children:
+            self._enclosed(part)
+        elif kind not in _SIGNATURES:
+            self._leaf(part)
+
+    def _choose(self, versions: list[Part]) -> None:
+        """Show the richest version that has any text, as a mail program would."""
+        texts = []
+        for version in sorted(versions, key=lambda version: version.media_type != "text/plain"):
+            start = len(self.shown)
+            self._visit(version)
+            texts += filter(None, ["\n\n".join(self.shown[start:])])
+            del self.shown[start:]
+        self.shown += texts[-1:]
+        self.alternatives += texts[:-1]
+
+    def _enclosed(self, part: Part) -> None:
+        inner = part.children[0]
+        self.returned = self.returned or "".join(message_ids(inner.header("message-id"))[:1])
+        start = len(self.shown)
+        self._visit(inner)
+        fields = [f"{name.title()}: {words(inner.header(name))}" for name in ("from", "date", "subject", "to")]
+        text = visible("\n".join([*fields, "", *self.shown[start:]]))
+        self.shown[start:] = [f"---------- Attached message ----------\n{text}"]
+        self._attach(part, len(text))
+
+    def _leaf(self, part: Part) -> None:
+        kind = part.media_type
+        textual = kind.startswith(("text", "multipart/", "message/")) or "/" not in kind
+        self.digest.update(part.content.translate(None, b" \t\r\n>") if textual else part.content)
+        if textual and len(part.content) > MAX_TEXT and not part.attached:
+            self.gaps.add(Gap.OVER_LIMIT)
+            part = part._replace(content=part.content[:MAX_TEXT])
+        if kind in ("text/calendar", "application/ics") or part.filename.lower().endswith(".ics"):
+            self._invitation(part)
+        elif kind == "text/rfc822-headers":
+            self.returned = "".join(message_ids("".join(_RETURNED_ID.findall(part.text)[:1])))
+        elif not textual or (part.attached and kind not in _REPORTS) or (part.filename and self.shown):
+            self._attach(part, len(part.content))
+        elif kind == "text/html":
+            self._html(part.text)
+        else:
+            self._plain(part)
+
+    def _plain(self, part: Part) -> None:
+        text, form = part.text, part.header("content-type").lower().replace('"', "")
+        if "format=flowed" in form:  # RFC 3676 4.2
+            text = _SOFT_BREAK.sub(r"\1" if "delsp=yes" in form else r"\1 ", text)
+        if "-----BEGIN PGP MESSAGE-----" in text:
+            self.gaps.add(Gap.ENCRYPTED)
+        self._show(text)
+
+    def _html(self, html: str) -> None:
+        try:
+            page = read_html(html)
+        except TooDeep:
+            self.gaps.add(Gap.OVER_LIMIT)
+            return
+        self._show(page.text)
+        self.hidden += filter(None, [self.revealed(page.hidden).strip()])
+        self.labels.append(page.labels)
+        self.masked_links += page.masked_links
+
+    def _show(self, text: str) -> None:
+        self.shown += filter(None, [self.revealed(text).strip("\n").rstrip()])
+
+    def revealed(self, text: str) -> str:
+        """What shows of some text. What its invisible characters spell joins the hidden text."""
+        shown, spelled = reveal(text)
+        self.hidden += spelled
+        return shown
+
+    def _invitation(self, part: Part) -> None:
+        try:
+            self.event = self.event or read_event(part.text)
+        except ValueError:
+            self.gaps.add(Gap.ATTACHMENT)
+        if part.filename:
+            self._attach(part, len(part.content))
+
+    def _attach(self, part: Part, size: int) -> None:
+        if part.media_type.startswith("image/") and not part.attached and "content-id" in part.headers:
+            return  # A logo or a picture inside the HTML.
+        text = ""
+        if b"%PDF-" in part.content[:1024]:
+            try:
+                text = visible("\n".join(pdf_pages(part.content, ends_only=True)))[:MAX_TEXT]
+            except ValueError:
+                self.gaps.add(Gap.ATTACHMENT)
+        self.attachments.append(Attachment(self.revealed(part.filename), part.media_type, size, text))
+        self.attached_parts.append(part)

@@ -1,0 +1,82 @@
+"""A parsed message. This is what the store keeps, so that a better engine can judge it again without its source."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Gap(StrEnum):
+    """Why a message, or a part of it, could not be evaluated."""
+
+    UNREADABLE = "unreadable"
+    ENCRYPTED = "encrypted"
+    OVER_LIMIT = "over-limit"
+    LANGUAGE = "unsupported-language"
+    ATTACHMENT = "unreadable-attachment"
+
+
+class Address(NamedTuple):
+    address: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} <{self.address}>" if self.name else self.address
+
+
+class Attachment(Struct, array_like=True):
+    name: str
+    media_type: str
+    size: int
+    text: str = ""
+
+
+class Event(Struct, array_like=True):
+    """A calendar invitation. `start` is ISO 8601: a date, a local time or a time with an offset."""
+
+    method: str
+    title: str
+    start: str
+    place: str
+    organiser: str
+    description: str
+
+
+class Message(Struct, omit_defaults=True):
+    id: str
+    rfc_id: str = ""
+    sender: Address = Address("")
+    several_senders: bool = False
+    to: list[Address] = []
+    cc: list[Address] = []
+    bcc: list[Address] = []
+    reply_to: list[Address] = []
+    subject: str = ""
+    written: int = 0
+    """The Date header, in seconds since 1970. The sender chooses it."""
+    offset: int = 0
+    """The writer's distance from UTC, in seconds."""
+    received: int = 0
+    references: list[str] = []
+    """Message-IDs of the ancestors, ending with the parent."""
+    headers: dict[str, str] = {}
+    """The topmost value of each header that judgement or reading needs, by lower-case name."""
+    text: str = ""
+    """All that a reader would see."""
+    hidden: str = ""
+    """Text that the HTML or invisible characters keep from a reader."""
+    labels: str = ""
+    """Comments, and alt and title text."""
+    alternative: str = ""
+    """The plain part of a message whose HTML part is shown."""
+    masked_links: list[tuple[str, str]] = []
+    """The host that a link's text names, and the other host that it leads to."""
+    attachments: list[Attachment] = []
+    event: Event | None = None
+    returned: str = ""
+    """For a bounce, the Message-ID of the mail that came back."""
+    gaps: list[Gap] = []
+
+    @property
+    def time(self) -> int:
+        return self.received or self.written

@@ -1,0 +1,74 @@
+"""The MIME tree of a message, with every leaf decoded."""
+
+import email
+import email.message
+import re
+from typing import NamedTuple
+
+import fast_mail_parser
+
+from radlayer.mail.headers import decode, words
+
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
+
+
+class Part(NamedTuple):
+    media_type: str
+    headers: dict[str, list[str]]
+    filename: str
+    attached: bool
+    content: bytes
+    children: list["Part"]
+
+    def header(self, name: str) -> str:
+        values = self.headers.get(name)
+        return values[0] if values else ""
+
+    @property
+    def text(self) -> str:
+        charset = _CHARSET.search(self.header("content-type"))
+        text = decode(self.content, charset[1] if charset else None)
+        return text.replace("\r", "") if "\r" in text else text
+
+
+def tree(raw: bytes) -> Part:
+    try:
+        return _part(fast_mail_parser.parse_email_tree(raw))
+    except fast_mail_parser.ParseError:
+        # Such as a list's footer after base64. The standard library is slower, but forgives it.
+        return _forgiven(email.message_from_bytes(raw))
+
+
+def _part(node: fast_mail_parser.PyMimePart) -> Part:
+    headers = dict(zip(map(str.lower, node.headers), node.headers.values(), strict=True))
+    if len(headers) < len(node.headers):  # One name in two spellings.
+        headers = {}
+        for name, values in node.headers.items():
+            headers.setdefault(name.lower(), []).extend(values)
+    children = [_part(child) for child in node.children]
+    if node.content is None and not children:
+        raise fast_mail_parser.ParseError("a multipart with no boundary would lose its text")
+    attached = node.disposition == "attachment"
+    return Part(
+        node.content_type, headers, node.filename and words(node.filename), attached, node.content or b"", children
+    )
+
+
+def _forgiven(node: email.message.Message) -> Part:
+    headers: dict[str, list[str]] = {}
+    for name, value in node.raw_items():
+        headers.setdefault(name.lower(), []).append(_unescaped(value))
+    payload = node.get_payload() if node.is_multipart() else node.get_payload(decode=True)
+    parts = payload if isinstance(payload, list) else []
+    return Part(
+        node.get_content_type(),
+        headers,
+        _unescaped(node.get_filename("")),
+        node.get_content_disposition() == "attachment",
+        payload if isinstance(payload, bytes) else b"",
+        [_forgiven(part) for part in parts if isinstance(part, email.message.Message)],
+    )
+
+
+def _unescaped(value: str) -> str:
+    return words(decode(value.encode(errors="surrogateescape"), None))

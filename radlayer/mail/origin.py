@@ -1,0 +1,48 @@
+"""Whether a person or a machine sent a message, as far as its headers tell."""
+
+import re
+from enum import IntEnum
+
+from radlayer.mail.message import Message
+
+_ROBOT = re.compile(
+    r"no[-_.]?reply|do[-_.]?not[-_.]?reply|^(notifications?|notify|alerts?|news(letters?)?|bounces?|mailer)\b"
+)
+_DAEMON = re.compile(r"mailer[-_]daemon|post_?master|mail delivery (sub)?system", re.IGNORECASE)
+
+
+class Origin(IntEnum):
+    PERSON = 0
+    LIST = 1
+    """A person, through a discussion list."""
+    BULK = 2
+    AUTOMATIC = 3
+    AUTO_REPLY = 4
+    BOUNCE = 5
+
+
+def origin(message: Message) -> Origin:
+    headers, (address, name) = message.headers, message.sender
+    submitted = headers.get("auto-submitted", "no").lower()
+    precedence = headers.get("precedence", "").lower()
+    reported = any(attachment.media_type == "message/delivery-status" for attachment in message.attachments)
+    if (
+        reported
+        or "x-failed-recipients" in headers
+        or _DAEMON.match(address or name)
+        or "\nFinal-Recipient:" in message.text
+    ):
+        return Origin.BOUNCE
+    if (
+        submitted.startswith("auto-replied")
+        or precedence == "auto_reply"
+        or {"x-autoreply", "x-autorespond"} & headers.keys()
+    ):
+        return Origin.AUTO_REPLY
+    if "list-post" in headers or precedence == "list":
+        return Origin.LIST
+    if "list-unsubscribe" in headers or "list-id" in headers or precedence in ("bulk", "junk"):
+        return Origin.BULK
+    if submitted != "no" or _ROBOT.search(address.partition("@")[0]):
+        return Origin.AUTOMATIC
+    return Origin.PERSON

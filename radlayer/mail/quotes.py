@@ -1,0 +1,225 @@
+"""Finds the writer's own words among quotes, forwards, signatures and footers."""
+
+import re
+import tomllib
+from functools import lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from radlayer.patterns import Pattern
+
+_WORDS = {
+    name: "|".join(entries)
+    for name, entries in tomllib.loads((files(__package__) / "quoting.toml").read_text("utf-8")).items()
+}
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"<(\w+)>", lambda name: f"(?:{_WORDS[name[1]]})", template), re.IGNORECASE)
+
+
+_FROM = _pattern(r"\*?<from>\s*\*?\s*[:：]")
+_SUBJECT = _pattern(r"\*?<subject>\s*\*?\s*[:：]")
+_FIELD = re.compile(r"\*?[^\W\d][\w -]{0,24}\*?\s*[:：]")
+_DIVIDER = _pattern(
+    r"[-=_*]{2,}+\s*+<divider>\b.*|<divider>\s*:|[-#\s]*+(please )?(type your )?reply above this line.*"
+)
+_WROTE = re.compile(f"(?:{_WORDS['wrote']})(?![a-z])")
+_DEVICE = _pattern(r"<device>\.?\s*(<http\S*>)?")
+_SIGNOFF = _pattern(r"<signoff>[,.!]?")
+_FOOTER = Pattern(f"(?m){_WORDS['footer']}".replace(" ", r"\s+").encode().decode("latin-1"))
+_MAY_BE_DEVICE = re.compile(
+    r"(?i:sent|get|downl|obt|télé|scar|von m|ges|env|inv|ver|send|skick|läh|wys|отпр|发自)|.*送信"
+)
+_STAMP = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\d/\d\d?/\d\d")
+_DAY = re.compile(r"[A-Za-z]{3} \d\d?,|<\S+@")
+_NOTES_STAMP = re.compile(r"\d\d/\d\d/\d{2,4} \d\d:\d\d(?::\d\d)?(?: [AP]M)?(?: [A-Z]{3})?$")
+# mbox's escaping, GroupWise's `>>> Ann 1/2/01 >>>`, and the end of an address that was wrapped.
+_NOT_A_QUOTE = re.compile(r">From |>>> [^>].{10,} >>>$|>( wrote)? ?:$")
+_TITLE = re.compile(r"-{2,} ?\w[^-]{3,60}-{2,}")
+_CONTACT = re.compile(r"@\w|www\.|\d{3}[ .)-]+\d{3,4}")
+_NAME = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,3}(?:, [A-Z][\w.]*)?")
+_RULE = re.compile(r"[-_=*—~ ]{2,}|—")
+_SENTENCE = re.compile(r"\?|^p\.? ?s\b|(?: [a-z']+){4}|[a-z] [a-z]+[.!]$", re.ASCII)
+
+
+class Parts(NamedTuple):
+    new: str
+    trailer: str
+    """The signature and footers."""
+    history: str
+    """Quoted and forwarded text."""
+
+
+def split(text: str) -> Parts:
+    lines = text.split("\n")
+    own: list[str] = []
+    history: list[str] = []
+    for index, raw in enumerate(lines):
+        line = raw.strip()
+        if not line:
+            own.append(raw)
+        elif (line[0] == ">" and not _NOT_A_QUOTE.match(line)) or (history and _spilled(lines, index)):
+            history.append(raw)
+            if own and own[-1]:
+                own.append("")
+        elif ":" in line or line[-1] in "-_=*#>" or "：" in line or line[-5:] == "wrote":
+            start = _history_start(lines, index, line)
+            if start is None:
+                own.append(raw)
+                continue
+            cut = len(own) - min(index - start, len(own))
+            history += [*own[cut:], raw]
+            del own[cut:]
+            if not _marks_follow(lines, index):
+                history += lines[index + 1 :]
+                break
+        else:
+            own.append(raw)
+    end = _trailer_start(own)
+    return Parts("\n".join(own[:end]).strip(), "\n".join(own[end:]).strip(), "\n".join(history).strip())
+
+
+def _spilled(lines: list[str], index: int) -> bool:
+    """Whether this is the end of a quoted line that a mail program wrapped without marking it."""
+    before, line = lines[index - 1], lines[index]
+    if before[:1] != ">" or len(before) < 60 or not line[:1].islower() or before.rstrip()[-1] in ".?!":
+        return False
+    return index + 1 < len(lines) and lines[index + 1][:1] == ">"
+
+
+def _marks_follow(lines: list[str], index: int) -> bool:
+    """Whether the quote is marked with `>`, so that unmarked lines after it are the writer's answers."""
+    following = (line for line in lines[index + 1 : index + 5] if line.strip())
+    return next(following, "").lstrip().startswith(">")
+
+
+def _history_start(lines: list[str], index: int, line: str) -> int | None:
+    """If this line ends or proves an introduction to earlier mail, the line on which that begins."""
+    first, last = line[0], line[-1]
+    if (first in "-=_*#>" or (last == ":" and len(line) < 50)) and (first == last == ">" or _divides(line[:70])):
+        return index
+    if first == "-" and (title := _TITLE.match(line)):
+        if _FROM.match(line[title.end() :].strip() or "".join(lines[index + 1 : index + 2])):
+            return index
+    elif _opens_block(line[:30].replace("：", ":").partition(":")[0]):
+        return _header_block(lines, index)
+    if line[:3] == "To:" or (last in "MT0123456789" and _NOTES_STAMP.search(line, len(line) - 30)):
+        return _notes_header(lines, index)
+    if last in ":：" or line[-5:] == "wrote" or (last == "-" and "wrote" in line[-12:]):
+        return _attribution(lines, index)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _divides(line: str) -> bool:
+    return bool(_DIVIDER.fullmatch(line))
+
+
+@lru_cache(maxsize=4096)
+def _opens_block(label: str) -> bool:
+    return bool(_FROM.match(f"{label}:") or _SUBJECT.match(f"{label}:"))
+
+
+def _header_block(lines: list[str], index: int) -> int | None:
+    """`From:`, `Sent:`, `To:` and `Subject:` in some order and language. A journey has the first three too."""
+    block = [line.strip() for line in lines[index : index + 14] if line.strip()][:9]
+    fields = [line for line in block if _FIELD.match(line)]
+    sender = next((line for line in fields if _FROM.match(line)), "")
+    dates = [len(_STAMP.findall(line)) for line in block[1:4]] or [0]
+    addressed = ("@" in sender and any(dates)) or (dates[0] > 1 and len(fields) > 2)
+    if not sender or not (addressed or any(_SUBJECT.match(line) for line in fields) or _NOTES_STAMP.search(sender)):
+        return None
+    start = index
+    while start > max(0, index - 3) and _FIELD.match(lines[start - 1].strip()) and _STAMP.search(lines[start - 1]):
+        start -= 1
+    return start - 1 if start and _TITLE.fullmatch(lines[start - 1].strip()) else start
+
+
+def _notes_header(lines: list[str], index: int) -> int | None:
+    """Lotus Notes puts a name and a time, with no `From:`, over `To:`, `cc:` and `Subject:`."""
+    block = [line.strip().lower() for line in lines[index : index + 24]]
+    if not any(line.startswith("to:") for line in block[:6]) or not any("subject:" in line for line in block):
+        return None
+    if not any(line.startswith("cc:") for line in block):
+        return None
+    start = index
+    while start > max(0, index - 3) and lines[start - 1].strip() and lines[start - 1].rstrip()[-1] not in ".?!":
+        start -= 1
+    return start
+
+
+def _attribution(lines: list[str], index: int) -> int | None:
+    """`On Monday, Ann <a@x> wrote:` in any language, perhaps wrapped over three lines."""
+    marked, text, found = _marks_follow(lines, index), "", None
+    for start in range(index, max(-1, index - 3), -1):
+        line = lines[start].strip()
+        text = f"{line} {text}"
+        if len(text) > 400 or (start < index and (not line or line[0] == ">" or line[-1] in ".?!")):
+            break
+        dated, addressed = _STAMP.search(text), "@" in text
+        wrote = (dated or addressed or marked) and _WROTE.search(text.lower())
+        if dated and (wrote or (addressed and (marked or text.rstrip(" :：")[-1:] in ">)"))):
+            above = lines[start - 1].strip() if start else ""
+            return start - 1 if line[0].islower() and above[-1:] == "," and _STAMP.search(above) else start
+        if (wrote or addressed) and (marked or (wrote and addressed)) and (found is None or _DAY.search(line)):
+            found = start
+    return found
+
+
+def _trailer_start(lines: list[str]) -> int:
+    end = len(lines)
+    first = next((index for index, line in enumerate(lines) if line.strip()), end)
+    tail = max(first + 1, end - 40)
+    closing = "\n".join(lines[tail:]).encode().lower()
+    for start, _ in _FOOTER.spans(closing) if len(closing) > 20 else ():
+        end = _footer_start(lines, tail, tail + closing.count(b"\n", 0, start))
+        break
+    for index in range(max(first, end - 16), end):
+        line = lines[index].strip()
+        if line and len(line) < 80 and (role := _closing_role(line)):
+            if role == "device" or (role == "dashes" and index > first):
+                end = index
+            elif index > first and _is_card(lines[index + 1 : end]):
+                end = _card_start(lines, index, end, role)
+            if end <= index + 2:
+                break
+    while end and (not lines[end - 1].strip() or _closing_role(lines[end - 1].strip()[:80]) == "rule"):
+        end -= 1
+    return end
+
+
+@lru_cache(maxsize=4096)
+def _closing_role(line: str) -> str:
+    if line == "--":
+        return "dashes"
+    if _MAY_BE_DEVICE.match(line) and _DEVICE.fullmatch(line):
+        return "device"
+    if len(line) < 36 and _SIGNOFF.fullmatch(line):
+        return "signoff"
+    return "rule" if _RULE.fullmatch(line) else "name" if len(line) < 40 and _NAME.fullmatch(line) else ""
+
+
+def _card_start(lines: list[str], index: int, end: int, role: str) -> int:
+    """A sign-off and the name under it stay with the message. Titles and numbers go."""
+    if role == "signoff":
+        return next((name + 1 for name in range(index + 1, end) if lines[name].strip()), end)
+    if not any(map(_CONTACT.search, lines[index + 1 : end])):
+        return end
+    introduced = "".join(lines[max(0, index - 3) : index]).rstrip().endswith(":")
+    return index if role == "rule" else end if introduced or lines[index - 1].strip() else index + 1
+
+
+def _footer_start(lines: list[str], earliest: int, found: int) -> int:
+    """The top of the paragraph that holds a footer's phrase, unless the message goes on after it."""
+    start = found
+    while start > earliest and lines[start - 1].strip() and len(lines[start - 1]) > 45:
+        start -= 1
+    after = next((index for index in range(found, len(lines)) if not lines[index].strip()), len(lines))
+    return len(lines) if any(line.rstrip().endswith("?") for line in lines[after:]) else start
+
+
+def _is_card(lines: list[str]) -> bool:
+    """Whether these are a name, a title and numbers rather than more of the message."""
+    card = [line.strip() for line in lines if line.strip()]
+    return len(card) <= 12 and not any(len(line) > 100 or _SENTENCE.search(line) or line[:3] == "P.S" for line in card)

@@ -1,0 +1,1 @@
+"""The MCP surface, made from the table of tools."""

@@ -1,0 +1,87 @@
+"""Follows a thread to see which of its messages still wait for the owner, and until when."""
+
+from radlayer.facts import Due, Facts
+from radlayer.mail.origin import Origin
+from radlayer.owner import Owner
+from radlayer.ranking.signals import CONTENT
+from radlayer.verdict import Commitment, Entry, Standing
+
+_ASKS, _RESOLVED, _ANOTHER = (list(CONTENT).index(name) for name in ("asks", "resolved", "for_another"))
+
+
+def assess(thread: list[Entry], commitments: list[Commitment], owner: Owner) -> None:
+    """Give each message its standing. `thread` is in order of time."""
+    owed: dict[str, list[Commitment]] = {}
+    for commitment in commitments:
+        if commitment.owed_by_us:
+            owed.setdefault(commitment.opened_by, []).append(commitment)
+    waiting: list[tuple[Entry, Standing]] = []
+    for entry in thread:
+        facts = entry.facts
+        if not entry.counts or facts.origin is Origin.AUTO_REPLY:
+            continue
+        if waiting and entry.verdict.genuine and entry.verdict.fraud != "alarm":
+            for earlier, standing in waiting:
+                _settle(standing, earlier, entry, owner)
+            waiting = [pair for pair in waiting if not pair[1].settled][-10:]
+        if entry.live and not entry.sent and facts.sender.address not in owner.delegates:
+            entry.verdict.standing = _standing(entry, waiting)
+            waiting.append((entry, entry.verdict.standing))
+    for entry in thread:
+        if entry.facts.id in owed:
+            _follow_commitments(entry, owed[entry.facts.id])
+
+
+def _standing(entry: Entry, waiting: list[tuple[Entry, Standing]]) -> Standing:
+    facts = entry.facts
+    standing = Standing(facts.time, facts.signals[_ASKS], facts.pressing, facts.due)
+    if facts.origin is Origin.BOUNCE and entry.parent and entry.parent.sent and "delayed" not in facts.tells:
+        standing.pressing, standing.bounced = max(standing.pressing, 0.8), True
+    own = [before for earlier, before in waiting if earlier.facts.sender.address == facts.sender.address]
+    chases = any("chase" in act.cues or act.chance("chase") > 0.3 for act in facts.acts) or standing.asks > 0.4
+    if own and chases and facts.origin is Origin.PERSON and max(before.asks for before in own) > 0.3:
+        standing.since, standing.asks = own[-1].since, max(standing.asks, own[-1].asks)
+        standing.chases = own[-1].chases + (facts.time - own[-1].since > 3600)
+    return standing
+
+
+def _settle(standing: Standing, earlier: Entry, later: Entry, owner: Owner) -> None:
+    """What a later message means for one that is waiting."""
+    facts, asker = later.facts, earlier.facts.sender.address
+    if later.sent or facts.sender.address in owner.delegates:
+        standing.settled_by = "answer"
+    elif owner.party(facts.sender.address) == owner.party(asker):
+        if _ends_it(facts):
+            standing.settled_by = "sender"
+        elif facts.due or "relaxed" in facts.tells:
+            standing.settled_by = "later"
+    elif owner.is_colleague(facts.sender.address) and facts.signals[_ASKS] < 0.4 and _takes_it_on(facts, asker):
+        standing.settled_by = "colleague"
+    if standing.settled_by:
+        standing.settled = facts.time
+
+
+def _ends_it(facts: Facts) -> bool:
+    if facts.signals[_ASKS] > 0.5 or any(act.chance("chase") > 0.4 for act in facts.acts):
+        return False
+    cued = any({"resolved", "cancel"}.intersection(act.cues) or act.chance("confirm") > 0.4 for act in facts.acts)
+    return cued or facts.signals[_RESOLVED] > 0.25 or bool(facts.signals[_ANOTHER]) or "resolved" in facts.tells
+
+
+def _takes_it_on(facts: Facts, asker: str) -> bool:
+    acted = any(max(map(act.chance, ("deliver", "promise", "resolved"))) > 0.3 for act in facts.acts)
+    return acted or "resolved" in facts.tells or any(address == asker for address, _ in facts.to)
+
+
+def _follow_commitments(entry: Entry, owed: list[Commitment]) -> None:
+    """What the owner still owes outlasts their "will do", and takes its date from the ledger."""
+    standing = entry.verdict.standing
+    still = [commitment for commitment in owed if commitment.state == "open"]
+    dues: list[Due] = sorted((c.due for c in still if c.due), key=lambda due: (due.day, due.at or 2**62))
+    if standing and not still and not standing.settled:
+        standing.settled = max(commitment.closed for commitment in owed)
+        standing.settled_by = "answer" if owed[0].state == "done" else "sender"
+    elif dues and standing and not standing.settled:
+        standing.due = dues[0]
+    elif dues and (standing is None or (standing.settled_by == "answer" and any(c.accepted for c in still))):
+        entry.verdict.standing = Standing(entry.facts.time, 0, 0, dues[0])

@@ -1,0 +1,1 @@
+"""The query language: `query` parses what people type, and `excerpts` shows what matched."""

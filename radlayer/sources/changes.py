@@ -1,0 +1,84 @@
+"""What a source reports, and what it may ask of the store."""
+
+from collections.abc import Iterator
+from enum import IntFlag
+from typing import NamedTuple, Protocol
+
+from radlayer.verdict import Place
+
+
+class Flag(IntFlag):
+    NONE = 0
+    UNREAD = 1
+    STARRED = 2
+    IMPORTANT = 4
+    PROMOTION = 8
+
+
+class Filing(NamedTuple):
+    """How the owner, or their provider, has filed one copy of a message."""
+
+    place: Place
+    flags: int = 0
+    labels: str = ""
+    """One a line."""
+
+
+class Copy(NamedTuple):
+    folder: str
+    key: str
+    filing: Filing
+    content: bytes | str
+    """The message, or the path of a file that holds it, which a worker then reads."""
+    received: int = 0
+    link: str = ""
+
+
+class Refiled(NamedTuple):
+    folder: str
+    key: str
+    filing: Filing
+
+
+class Checkpoint(NamedTuple):
+    """All that was reported for a folder so far is covered by `cursor`. None means that the folder is gone."""
+
+    folder: str
+    place: Place
+    cursor: str | None
+    removed: tuple[str, ...] = ()
+
+
+class Estimate(NamedTuple):
+    """This many more copies are on their way."""
+
+    copies: int
+
+
+Change = Copy | Refiled | Checkpoint | Estimate
+
+
+class Known(Protocol):
+    def cursors(self) -> dict[str, str]: ...
+
+    def filings(self, folder: str) -> dict[str, Filing]: ...
+
+
+class Source(Protocol):
+    def changes(self, known: Known) -> Iterator[Change]:
+        """Raises SourceFault if some or all of the mailbox cannot be read."""
+        ...
+
+
+class NothingKnown:
+    def cursors(self) -> dict[str, str]:
+        return {}
+
+    def filings(self, folder: str) -> dict[str, Filing]:
+        return {}
+
+
+def vanished(known: Known, present: set[str]) -> Iterator[Checkpoint]:
+    """The folders that a complete listing no longer holds."""
+    for folder in known.cursors().keys() - present:
+        yield Checkpoint(folder, Place.MAIL, None, tuple(known.filings(folder)))

@@ -1,0 +1,47 @@
+"""What a folder or label is for, going by its name in the usual mail programs and languages."""
+
+import re
+from collections.abc import Iterable
+
+from radlayer.sources.changes import Filing, Flag
+from radlayer.verdict import Place
+
+_PLACES = {
+    Place.SPAM: "spam|junk( e-?mail)?|junk-e-mail|bulk( mail)?|spamverdacht|(courrier )?indésirables?|pourriel"
+    "|correo no deseado|posta indesiderata|ongewenste e-mail|спам|迷惑メール|垃圾邮件",
+    Place.TRASH: "trash|bin|deleted( items| messages)?|papierkorb|gelöschte (elemente|objekte)|corbeille|éléments supprimés"
+    "|papelera|elementos eliminados|cestino|lixeira|prullenbak|verwijderde items|корзина|ゴミ箱|已删除(邮件)?",
+    Place.DRAFTS: "drafts?|templates|outbox|unsent messages|entwürfe|entwurf|brouillons?|borrador(es)?|bozze|rascunhos"
+    "|concepten|черновики|下書き|草稿箱?",
+    Place.SENT: r"sent( items| mail| messages)?( \d{4}| \w{3} \d{4})?|gesendet(e (elemente|objekte))?"
+    "|(éléments |messages )?envoyés?|(elementos |itens |mensajes )?enviados?|(posta )?inviat[ai]|verzonden( items)?"
+    "|skickat|sendt|wysłane|gönderilmiş (postalar|öğeler)|отправленные|送信済み(メール|アイテム)?|已发送(邮件)?",
+}
+_FLAGS = {
+    Flag.UNREAD: "unread|ungelesen|non lus?|no leídos?",
+    Flag.STARRED: "starred|markiert|suivis?|destacados?",
+    Flag.IMPORTANT: "important|wichtig|importante",
+    Flag.PROMOTION: "category (promotions|social)",
+}
+_SUFFIX = re.compile(r"(\.(mbox|mbx|sbd|gz|txt))+$")
+
+
+def _plain(names: Iterable[str]) -> list[str]:
+    return [_SUFFIX.sub("", name.lower()).replace("_", " ").replace("sent-", "sent ").strip() for name in names]
+
+
+def place_of(names: Iterable[str]) -> Place:
+    """`names` are the folders on a path, or a message's labels."""
+    plain = _plain(names)
+    found = (place for place, pattern in _PLACES.items() if any(re.fullmatch(pattern, name) for name in plain))
+    return next(found, Place.MAIL)
+
+
+def filing_of(labels: list[str]) -> Filing:
+    """From Gmail's labels. Sent mail stays sent in the trash."""
+    plain = _plain(labels)
+    flags = sum(flag for flag, pattern in _FLAGS.items() if any(re.fullmatch(pattern, name) for name in plain))
+    place = place_of(labels)
+    if place is Place.TRASH and any(place_of([label]) is Place.SENT for label in labels):
+        place = Place.SENT_TRASH
+    return Filing(place, flags, "\n".join(labels))

@@ -1,0 +1,125 @@
+"""Streams an mbox: plain or gzipped, as Unix, Thunderbird, Apple Mail and Google Takeout write it."""
+
+import csv
+import gzip
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from io import BufferedIOBase
+from pathlib import Path
+
+from radlayer.mail.headers import decode, words
+from radlayer.mail.parse import MAX_MESSAGE
+from radlayer.sources.changes import Change, Checkpoint, Copy, Filing, Flag, Known
+from radlayer.sources.folders import filing_of
+from radlayer.verdict import Place
+
+GZIP = b"\x1f\x8b"
+CHUNK = 1 << 20
+
+# Not every writer escapes "From " in a body, so a separator must look like one and be followed by a header.
+_SEPARATOR = re.compile(
+    rb"\nFrom (?:[^\n]{0,200} [A-Z][a-z]{2},? +\d\d? [^\n]{0,12}\d:\d\d[^\n]{0,60}|[^\s]{0,200} *\r?)\n(?=>?[!-9;-~]{1,80} ?:)"
+)
+_OVERLAP = 400
+_ESCAPED = re.compile(rb"\n>(>*From )")
+_LOCAL_FIELD = re.compile(rb"\n(X-Gmail-Labels|X-Mozilla-Status|X-Status|Status|X-Unsent):(.*(?:\n[ \t].*)*)")
+_DELIVERY = re.compile(rb"\n(?:Received|Authentication-Results):|\n\r?\n", re.IGNORECASE)
+_END_OF_HEADER = re.compile(rb"\n\r?\n")
+
+
+def opened(path: Path) -> BufferedIOBase:
+    with path.open("rb") as file:
+        zipped = file.read(2) == GZIP
+    return gzip.open(path) if zipped else path.open("rb")
+
+
+def split(stream: BufferedIOBase) -> Iterator[tuple[int, bytes]]:
+    """Each message with its separator line, and its offset. Of one past the size limit, only that much is kept."""
+    position = start = stream.tell()
+    parts: list[bytes] = []
+    buffer = b""
+    while True:
+        chunk = stream.read(CHUNK)
+        buffer += chunk
+        cut = 0
+        for separator in _SEPARATOR.finditer(buffer):
+            yield start, b"".join([*parts, buffer[cut : separator.start() + 1]])
+            parts, cut = [], separator.start() + 1
+            start = position + cut
+        keep = max(cut, len(buffer) - _OVERLAP) if chunk else len(buffer)
+        if position + cut - start <= MAX_MESSAGE:
+            parts.append(buffer[cut:keep])
+        position, buffer = position + keep, buffer[keep:]
+        if not chunk:
+            yield start, b"".join(parts)
+            return
+
+
+def mbox_changes(path: Path, folder: str, place: Place, known: Known, cursor: str) -> Iterator[Change]:
+    """A copy's key is its hash, so a compacted file is scanned again but not parsed again."""
+    before = path.stat()
+    stamp, resume, witness = json.loads(cursor) if cursor else ([], 0, "")
+    if stamp == [before.st_size, before.st_mtime_ns]:
+        return
+    present, keys = set(), known.filings(folder)
+    with opened(path) as stream:
+        opening = stream.read(4096)
+        takeout = b"\nX-Gmail-Labels:" in _END_OF_HEADER.split(opening)[0]
+        # Thunderbird and gzip change a file in place, so only other files can have been merely appended to.
+        appendable = b"\nX-Mozilla-Status:" not in opening and not isinstance(stream, gzip.GzipFile)
+        appended = appendable and bool(stamp) and before.st_size > stamp[0] and _witness(stream, stamp[0]) == witness[0]
+        stream.seek(resume if appended else 0)
+        key = ""
+        for offset, raw in split(stream):
+            filing = _filing(raw, place, takeout=takeout) if not raw.isspace() and raw else None
+            if filing:
+                resume, key = offset, hashlib.sha1(raw.rstrip(), usedforsecurity=False).hexdigest()[:20]
+                if key not in keys and key not in present:
+                    yield Copy(folder, key, filing, _ESCAPED.sub(rb"\n\1", raw))
+                present.add(key)
+        removed = (set(witness[1:]) if appended else keys.keys()) - present
+        witness = [_witness(stream, before.st_size) if appendable else "", key]
+    after = path.stat()
+    if (after.st_size, after.st_mtime_ns) == (before.st_size, before.st_mtime_ns):
+        yield Checkpoint(
+            folder, place, json.dumps([[after.st_size, after.st_mtime_ns], resume, witness]), tuple(removed)
+        )
+    else:  # It changed under us. What we did not see may only have moved, so the next sync reads it all.
+        yield Checkpoint(folder, place, "")
+
+
+def _witness(stream: BufferedIOBase, size: int) -> str:
+    """A hash of samples of the first `size` bytes. Removing or rewriting a message shifts the last of them."""
+    digest = hashlib.sha1(usedforsecurity=False)
+    for offset in (0, size // 2, max(0, size - 65536)):
+        stream.seek(offset)
+        digest.update(stream.read(min(65536, size - offset)))
+    return digest.hexdigest()
+
+
+def _filing(raw: bytes, place: Place, *, takeout: bool) -> Filing | None:
+    """From the headers that mail programs add. None for a message that Thunderbird has deleted but not compacted."""
+    end = _END_OF_HEADER.search(raw, 0, 100_000)
+    fields = dict(reversed(_LOCAL_FIELD.findall(raw, 0, end.start() if end else 100_000)))
+    if not fields:
+        return Filing(place)
+    # A sender can write these headers too, but only below those of the receiving server.
+    delivery = _DELIVERY.search(raw)
+    ours = dict(reversed(_LOCAL_FIELD.findall(raw, 0, delivery.start() if delivery else 100_000)))
+    if takeout and b"X-Gmail-Labels" in ours:
+        filing = _labelled(ours[b"X-Gmail-Labels"])
+        return filing._replace(place=place) if filing.place is Place.MAIL else filing
+    if status := re.fullmatch(rb"\s*([0-9a-fA-F]{4})\s*", ours.get(b"X-Mozilla-Status", b"")):
+        bits = int(status[1], 16)
+        return None if bits & 8 else Filing(place, Flag.UNREAD * (not bits & 1) + Flag.STARRED * bool(bits & 4))
+    unread = b"Status" in fields and b"R" not in fields[b"Status"]
+    starred = b"F" in fields.get(b"X-Status", b"")
+    return Filing(Place.DRAFTS if b"X-Unsent" in ours else place, Flag.UNREAD * unread + Flag.STARRED * starred)
+
+
+@lru_cache(maxsize=4096)
+def _labelled(header: bytes) -> Filing:
+    return filing_of([label.strip() for label in next(csv.reader([words(decode(header, None))]), [])])

@@ -1,0 +1,106 @@
+"""The owner's own database: accounts, settings and marks. None of it can be rebuilt from mail."""
+
+import secrets
+from collections import defaultdict
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct, msgpack
+
+from radlayer.owner import Owner
+from radlayer.store.database import Database
+
+
+class Account(Struct, omit_defaults=True):
+    name: str
+    source: str
+    addresses: list[str]
+    names: list[str] = []
+    options: dict[str, str] = {}
+
+
+class MarkKind(StrEnum):
+    """Keys are addresses, domains and ids, which all survive re-indexing."""
+
+    VIP = "vip"
+    MUTE = "mute"
+    DELEGATE = "delegate"
+    TRUST = "trust"
+    CONFIRM = "confirm"
+    RELEASE = "release"
+    FRAUD = "fraud"
+    UP = "up"
+    DOWN = "down"
+    DONE = "done"
+    SNOOZE = "snooze"
+    DISMISS = "dismiss"
+    DUE = "due"
+
+
+class Mark(NamedTuple):
+    kind: MarkKind
+    key: str
+    value: str
+    time: int
+
+
+Marks = dict[MarkKind, dict[str, Mark]]
+
+
+class Lessons:
+    def __init__(self, database: Database) -> None:
+        self.db = database
+
+    def setting(self, name: str) -> str:
+        return str(self.db.value("SELECT value FROM settings WHERE name = ?", name) or "")
+
+    def set(self, name: str, value: str) -> None:
+        self.db.run(
+            "INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, value
+        )
+
+    def secret(self) -> bytes:
+        """The key of the account fingerprints."""
+        if not self.setting("secret"):
+            self.db.run("INSERT INTO settings VALUES ('secret', ?) ON CONFLICT DO NOTHING", secrets.token_hex(32))
+        return bytes.fromhex(self.setting("secret"))
+
+    def accounts(self) -> list[Account]:
+        return [
+            msgpack.decode(blob, type=Account) for blob in self.db.column("SELECT account FROM accounts ORDER BY name")
+        ]
+
+    def save_account(self, account: Account) -> None:
+        self.db.run(
+            "INSERT INTO accounts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET account = excluded.account",
+            account.name,
+            msgpack.encode(account),
+        )
+
+    def remove_account(self, name: str) -> None:
+        self.db.run("DELETE FROM accounts WHERE name = ?", name)
+
+    def owner(self) -> Owner:
+        accounts = self.accounts()
+        return Owner(
+            frozenset(address for account in accounts for address in account.addresses),
+            frozenset(name for account in accounts for name in account.names),
+            frozenset(self.db.column("SELECT key FROM marks WHERE kind = 'delegate'")),
+        )
+
+    def marks(self) -> Marks:
+        marks: Marks = defaultdict(dict)
+        for kind, key, value, time in self.db.rows("SELECT kind, key, value, time FROM marks ORDER BY time, key"):
+            marks[MarkKind(kind)][key] = Mark(MarkKind(kind), key, value, time)
+        return marks
+
+    def mark(self, mark: Mark) -> None:
+        self.db.run(
+            "INSERT INTO marks VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (kind, key) DO UPDATE SET value = excluded.value, time = excluded.time",
+            mark.kind.value,
+            *mark[1:],
+        )
+
+    def unmark(self, kind: MarkKind, key: str) -> bool:
+        return self.db.run("DELETE FROM marks WHERE kind = ? AND key = ?", kind.value, key) > 0

@@ -1,0 +1,178 @@
+"""What the inbox asks of the index. A reader limited to some accounts is limited here, for every question."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from radlayer.mail.message import Message
+from radlayer.ranking.importance import Personal
+from radlayer.store import blobs
+from radlayer.store.database import Database, Row
+from radlayer.store.history import JUDGED, entry
+from radlayer.verdict import Commitment, Entry
+
+JOINED = "verdicts v JOIN messages m ON m.number = v.number"
+
+
+class Location(NamedTuple):
+    account: str
+    folder: str
+    key: str
+    labels: str
+    link: str
+
+
+class Listed(NamedTuple):
+    """Enough of a commitment to tell its state."""
+
+    id: str
+    message: int
+    contact: str
+    owed_by_us: int
+    state: str
+    opened: int
+    closed: int
+    stale: int
+    due: str
+
+
+class Queries:
+    def __init__(self, database: Database, accounts: frozenset[str] | None = None) -> None:
+        self.db, self.accounts = database, accounts
+
+    def allowed(self, number: str = "v.number") -> str:
+        """A condition on a message's number. Account names are checked to be plain words when they are added."""
+        if self.accounts is None:
+            return "TRUE"
+        return f"EXISTS (SELECT 1 FROM copies a WHERE a.number = {number} AND {self._account('a.account')})"
+
+    def _account(self, column: str) -> str:
+        names = ", ".join("'{}'".format(name.replace("'", "''")) for name in sorted(self.accounts or [""]))
+        return "TRUE" if self.accounts is None else f"{column} IN ({names})"
+
+    def _entries(self, where: str, *values: object) -> list[Entry]:
+        sql = f"SELECT {JUDGED} FROM {JOINED} WHERE m.gone = 0 AND {self.allowed()} AND {where}"
+        return [entry(row) for row in self.db.rows(sql, *values)]
+
+    def _among(self, column: str, members: Iterable[object]) -> list[Entry]:
+        sql = f"SELECT {JUDGED} FROM {JOINED} WHERE {column} IN (?*) AND m.gone = 0 AND {self.allowed()}"
+        return [entry(row) for row in self.db.among(sql, members)]
+
+    def by_ids(self, ids: Iterable[str]) -> list[Entry]:
+        return self._among("m.id", ids)
+
+    def by_numbers(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        return {found.number: found for found in self._among("v.number", numbers)}
+
+    def threads_of(self, ids: Iterable[str]) -> list[Row]:
+        """Each message's id, thread and time, even if it has since been deleted."""
+        return self.db.among(f"SELECT m.id, v.thread, v.time FROM {JOINED} WHERE m.id IN (?*)", ids)
+
+    def thread(self, name: str) -> list[Entry]:
+        return self._entries("v.thread = ? ORDER BY v.time, m.id", name)
+
+    def everything(self) -> Iterator[list[Entry]]:
+        last = -1
+        while entries := self._entries("v.number > ? ORDER BY v.number LIMIT 500", last):
+            yield entries
+            last = entries[-1].number
+
+    def pressing(self, now: int, least_weight: float) -> list[Entry]:
+        """The candidates for Right Now. `+` keeps the planner off the index of time."""
+        where = "v.until > 0 AND v.until BETWEEN ? AND ? AND +v.time <= ? AND (v.weight >= ? OR v.weight < 0)"
+        return self._entries(where, now, now + 400 * 86400, now, int(least_weight))
+
+    def _waiting(self, condition: str, order: str, start: int, now: int, limit: int) -> list[Entry]:
+        sql = f"SELECT number FROM verdicts v WHERE {_WAITING} AND {condition} AND {self.allowed()} ORDER BY {order} LIMIT ?"
+        numbers = self.db.column(sql, start, now, now, limit)
+        found = self.by_numbers(numbers)
+        return [found[number] for number in numbers if number in found]
+
+    def weightiest(self, start: int, now: int, limit: int) -> list[Entry]:
+        return self._waiting("weight >= 25", "weight DESC, time DESC", start, now, limit)
+
+    def held(self, start: int, now: int, limit: int) -> list[Entry]:
+        return self._waiting("held >= 2", "held DESC, time DESC", start, now, limit)
+
+    def from_senders(self, names: Collection[str], start: int, now: int) -> list[Entry]:
+        """Recent mail from these addresses and domains."""
+        sql = "SELECT number FROM verdicts WHERE (sender IN (?*) {}) AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 100"
+        domains = [f"%@{name}" for name in names if "@" not in name][:200]
+        rows = self.db.among(sql.format("OR sender LIKE ? " * len(domains)), names, *domains, start, now)
+        return list(self.by_numbers(row[0] for row in rows).values())
+
+    def senders(self, numbers: Iterable[int]) -> set[str]:
+        return {
+            row[0] for row in self.db.among("SELECT sender FROM verdicts WHERE number IN (?*) AND held < 4", numbers)
+        }
+
+    def tally(self, start: int, now: int) -> list[Row]:
+        """Unanswered mail of a period, counted by kind and by how it is held."""
+        sql = f"SELECT kind, held, count(*) FROM verdicts v WHERE {_WAITING} AND {self.allowed()} GROUP BY kind, held"
+        return self.db.rows(sql, start, now, now)
+
+    def body(self, number: int) -> Message:
+        return blobs.message(self.db.value("SELECT message FROM bodies WHERE number = ?", number))
+
+    def bodies(self, numbers: Iterable[int]) -> dict[int, Message]:
+        rows = self.db.among("SELECT number, message FROM bodies WHERE number IN (?*)", numbers)
+        return {number: blobs.message(body) for number, body in rows}
+
+    def locations(self, number: int) -> list[Location]:
+        sql = f"SELECT account, folder, key, labels, link FROM copies WHERE number = ? AND {self._account('account')}"
+        return sorted(Location(*row) for row in self.db.rows(sql, number))
+
+    def model(self, month: int) -> Personal | None:
+        blob = self.db.value("SELECT personal FROM models WHERE month = ?", month)
+        return blobs.personal(blob) if blob else None
+
+    def listed(self, where: str, *values: object) -> list[Listed]:
+        sql = f"SELECT {', '.join(Listed._fields)} FROM commitments c WHERE {where} AND {self.allowed('c.message')}"
+        return list(map(Listed._make, self.db.rows(sql, *values)))
+
+    def current_commitments(self, now: int) -> list[Listed]:
+        return self.listed("stale >= ? AND +opened <= ? AND (state = 'open' OR closed > ?)", now, now, now)
+
+    def all_commitments(self, now: int) -> list[Listed]:
+        return self.listed("opened <= ?", now)
+
+    def listed_among(self, column: str, members: Iterable[object]) -> list[Listed]:
+        sql = f"SELECT {', '.join(Listed._fields)} FROM commitments c WHERE {column} IN (?*) AND {self.allowed('c.message')}"
+        return list(map(Listed._make, self.db.among(sql, members)))
+
+    def commitments(self, ids: Iterable[str]) -> dict[str, Commitment]:
+        rows = self.db.among("SELECT id, commitment FROM commitments WHERE id IN (?*)", ids)
+        return {id: blobs.commitment(blob) for id, blob in rows}
+
+    def contact_weight(self, address: str, now: int) -> int:
+        """The importance of the best of their last few messages."""
+        sql = "SELECT message FROM exchanges WHERE contact = ? AND time <= ? AND sent = 0 ORDER BY time DESC LIMIT 5"
+        return int(self.db.value(f"SELECT max(weight) FROM verdicts WHERE number IN ({sql})", address, now) or 0)
+
+    def span(self) -> tuple[int, int]:
+        """The times of the oldest and the newest dated message."""
+        sql = f"SELECT v.time FROM {JOINED} WHERE v.time > 0 AND m.gone = 0 AND {self.allowed()} ORDER BY v.time {{}} LIMIT 1"
+        return self.db.value(sql.format("ASC")) or 0, self.db.value(sql.format("DESC")) or 0
+
+    def syncs(self) -> dict[str, Row]:
+        """By account: when its last complete sync ended, its fault, and how many copies are still to read."""
+        return {row[0]: row[1:] for row in self.db.rows(f"SELECT * FROM syncs WHERE {self._account('account')}")}
+
+    def gaps(self) -> dict[str, int]:
+        """How many messages there are with each gap, and with none."""
+        where = f"gone = 0 AND {self.allowed('m.number')}"
+        counts: dict[str, int] = {}
+        for gap, count in self.db.rows(
+            f"SELECT gap, count(*) FROM messages m WHERE {where} GROUP BY account, gone, gap"
+        ):
+            counts[gap] = counts.get(gap, 0) + count
+        return counts
+
+    def folders(self) -> list[Row]:
+        """Account, folder, labels, and how many copies are there and unread."""
+        where = self._account("account")
+        return self.db.rows(
+            f"SELECT account, folder, labels, count(*), sum(flags & 1) FROM copies WHERE {where} GROUP BY 1, 2, 3"
+        )
+
+
+_WAITING = "time BETWEEN ? AND ? AND live = 1 AND sent = 0 AND (answered = 0 OR answered > ?)"

@@ -1,0 +1,81 @@
+"""The tables. Each list is a database's migrations in order, and its length is the format's version.
+
+A message's `number` grows with its time, so that the search index yields the newest matches first. Blobs are
+MessagePack, of the structs that their columns are named for.
+"""
+
+OWNER = [
+    """
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE accounts (name TEXT PRIMARY KEY, account BLOB NOT NULL);
+    CREATE TABLE marks (kind TEXT, key TEXT, value TEXT NOT NULL, time BIGINT NOT NULL, PRIMARY KEY (kind, key));
+    """
+]
+
+INDEX = [
+    """
+    CREATE TABLE basis (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+    -- Where mail lies, as each account's source last reported it.
+    CREATE TABLE syncs (account TEXT PRIMARY KEY, finished BIGINT NOT NULL, fault TEXT NOT NULL, remaining BIGINT NOT NULL);
+    CREATE TABLE folders (account TEXT, name TEXT, place INT NOT NULL, cursor TEXT NOT NULL, PRIMARY KEY (account, name));
+    CREATE TABLE sent_folders (account TEXT PRIMARY KEY);
+    CREATE TABLE copies (
+        account TEXT, folder TEXT, key TEXT, number BIGINT NOT NULL, place INT NOT NULL, flags INT NOT NULL,
+        labels TEXT NOT NULL, link TEXT NOT NULL, PRIMARY KEY (account, folder, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX copies_by_message ON copies (number);
+
+    -- The first pass. A deleted message loses its body and its words, and stays as `gone`.
+    CREATE TABLE messages (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time BIGINT NOT NULL, account TEXT NOT NULL,
+        place INT NOT NULL, gone INT NOT NULL, flags INT NOT NULL, filed_as_sent INT NOT NULL, from_owner INT NOT NULL,
+        receiver TEXT NOT NULL, proof INT NOT NULL, gap TEXT NOT NULL, facts BLOB NOT NULL
+    );
+    CREATE TABLE bodies (number INTEGER PRIMARY KEY, message BLOB NOT NULL);
+    CREATE INDEX messages_by_account ON messages (account, gone, gap, receiver, from_owner);
+
+    -- Work to do: to read again with a new engine, to find the place of, and to judge.
+    CREATE TABLE outdated (number INTEGER PRIMARY KEY);
+    CREATE TABLE moved (number INTEGER PRIMARY KEY);
+    CREATE TABLE pending (number INTEGER PRIMARY KEY);
+    CREATE TABLE unlearned (month INTEGER PRIMARY KEY);
+
+    -- The second pass.
+    CREATE TABLE verdicts (
+        number INTEGER PRIMARY KEY, time BIGINT NOT NULL, thread TEXT NOT NULL, sender TEXT NOT NULL, sent INT NOT NULL,
+        live INT NOT NULL, kind TEXT NOT NULL, held INT NOT NULL, newcomer INT NOT NULL, answered BIGINT NOT NULL,
+        until BIGINT NOT NULL, weight INT NOT NULL, signals BLOB NOT NULL, verdict BLOB NOT NULL
+    );
+    CREATE INDEX verdicts_by_thread ON verdicts (thread);
+    CREATE INDEX verdicts_by_time ON verdicts (time, live, sent, answered, weight, held, kind);
+    CREATE INDEX verdicts_pressing ON verdicts (until, time, weight) WHERE until > 0;
+    CREATE TABLE links (key BIGINT, time BIGINT, number BIGINT, seeks INT NOT NULL, PRIMARY KEY (key, time, number)) WITHOUT ROWID;
+    CREATE TABLE exchanges (
+        message BIGINT, contact TEXT, party TEXT NOT NULL, time BIGINT NOT NULL, sent INT NOT NULL,
+        answered BIGINT NOT NULL, authenticated INT NOT NULL, may_close INT NOT NULL, PRIMARY KEY (message, contact)
+    ) WITHOUT ROWID;
+    CREATE INDEX exchanges_by_contact ON exchanges (contact, time, sent, answered, authenticated);
+    CREATE INDEX exchanges_sent ON exchanges (time) WHERE sent = 1;
+    CREATE INDEX exchanges_closing ON exchanges (party, time) WHERE may_close = 1;
+    CREATE TABLE acquaintances (address TEXT, name TEXT, since BIGINT NOT NULL, PRIMARY KEY (address, name)) WITHOUT ROWID;
+    CREATE TABLE sightings (
+        party TEXT NOT NULL, time BIGINT NOT NULL, message BIGINT, fingerprint TEXT, tail TEXT NOT NULL,
+        credible INT NOT NULL, PRIMARY KEY (message, fingerprint)
+    );
+    CREATE INDEX sightings_by_party ON sightings (party, time);
+    CREATE TABLE commitments (
+        id TEXT PRIMARY KEY, message BIGINT NOT NULL, party TEXT NOT NULL, contact TEXT NOT NULL, owed_by_us INT NOT NULL,
+        state TEXT NOT NULL, opened BIGINT NOT NULL, closed BIGINT NOT NULL, stale BIGINT NOT NULL, due TEXT NOT NULL,
+        commitment BLOB NOT NULL
+    );
+    CREATE INDEX commitments_by_message ON commitments (message);
+    CREATE INDEX commitments_by_party ON commitments (party, opened);
+    CREATE INDEX commitments_by_age ON commitments (stale);
+    CREATE TABLE models (month INTEGER PRIMARY KEY, personal BLOB NOT NULL);
+    CREATE VIRTUAL TABLE words USING fts5 (
+        subject, sender, readers, copied, files, own, rest, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+    INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('hashsize', 16000000);
+    """
+]

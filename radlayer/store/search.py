@@ -1,0 +1,104 @@
+"""A parsed query as SQL. Words go to the full-text index, and every value travels as a parameter."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from radlayer.search.query import TEXT_OPERATORS, Group, Node, Term
+from radlayer.store.fulltext import Words
+from radlayer.store.intake import NUMBERS_PER_MINUTE
+from radlayer.store.queries import JOINED, Queries
+
+Condition = tuple[str, tuple[object, ...]]
+
+
+class Hit(NamedTuple):
+    number: int
+    time: int
+    weight: int
+    relevance: float
+
+
+class Search:
+    def __init__(self, queries: Queries, words: Words, query: Group, condition: Callable[[Term], Condition]) -> None:
+        """`condition` gives the SQL for a term that is not about words."""
+        self.queries, self.words, self.condition = queries, words, condition
+        members = _flattened(query)
+        worded = [member for member in members if _is_worded(member)]
+        self.match = Group("AND", tuple(worded)) if worded else None
+        self.rest = self._sql(Group("AND", tuple(member for member in members if member not in worded)))
+
+    def newest(self, limit: int, span: tuple[int, int], *, ranked: bool, subjects: bool = False) -> list[Hit]:
+        """`span` bounds the times loosely. It lets the index skip ahead; the query's own conditions decide."""
+        bounds = max(0, span[0] - 86400) // 60 * NUMBERS_PER_MINUTE, (span[1] + 7 * 86400) // 60 * NUMBERS_PER_MINUTE
+        where = f"{self.rest[0]} AND {self.queries.allowed()}"
+        if self.match is None:
+            sql = f"SELECT v.number, v.time, v.weight, 0 FROM {JOINED} WHERE v.number BETWEEN ? AND ? AND m.gone = 0"
+            rows = self.queries.db.rows(
+                f"{sql} AND {where} ORDER BY v.number DESC LIMIT ?", *bounds, *self.rest[1], limit
+            )
+        else:
+            rows = self.words.newest(self.match, where, self.rest[1], bounds, limit, ranked=ranked, subjects=subjects)
+        return list(map(Hit._make, rows))
+
+    def _sql(self, node: Node) -> Condition:
+        if _is_worded(node):
+            return self.words.condition(node)
+        if isinstance(node, Term):
+            return self.condition(node)
+        parts = [self._sql(member) for member in node.members]
+        text = f" {node.joiner} ".join(sql for sql, _ in parts) or "TRUE"
+        return f"{'NOT ' * (node.joiner == 'NOT')}({text})", tuple(value for _, values in parts for value in values)
+
+
+def _flattened(group: Group) -> list[Node]:
+    return [
+        inner
+        for member in group.members
+        for inner in (_flattened(member) if isinstance(member, Group) and member.joiner == "AND" else [member])
+    ]
+
+
+def _is_worded(node: Node) -> bool:
+    if isinstance(node, Term):
+        return node.operator in ("", *TEXT_OPERATORS)
+    return node.joiner != "NOT" and bool(node.members) and all(map(_is_worded, node.members))
+
+
+def received(comparison: str, time: int) -> Condition:
+    return f"v.time {comparison} ?", (time,)
+
+
+def flagged(flag: int) -> Condition:
+    return "m.flags & ? > 0", (flag,)
+
+
+def placed(*places: int) -> Condition:
+    return f"m.place IN ({', '.join('?' * len(places))})", places
+
+
+def equals(column: str, value: object) -> Condition:
+    return f"v.{column} = ?", (value,)
+
+
+def held(least: int) -> Condition:
+    return "(v.held >= ? AND v.answered = 0)", (least,)
+
+
+def waiting(now: int, *, on_us: bool) -> Condition:
+    sql = "v.number IN (SELECT message FROM commitments WHERE stale >= ? AND state = 'open' AND owed_by_us = ?)"
+    return sql, (now, int(on_us))
+
+
+def filed(name: str) -> Condition:
+    """With a copy in a folder of that name, at any depth, or under that label."""
+    plain = "replace(replace(replace(lower({}), '.mbox', ''), '.', '/'), '-', ' ')"
+    pattern = name.lower().replace(".", "/").replace("-", " ").replace("!", "!!").replace("%", "!%").replace("_", "!_")
+    folder = f"'/' || {plain.format('c.folder')} || '/' LIKE ? ESCAPE '!'"
+    label = f"? || {plain.format('c.labels')} || ? LIKE ? ESCAPE '!'"
+    top = "(c.folder = '.' AND c.labels = '' AND c.place = 4 AND ? = 'inbox') OR lower(c.labels) = lower(?)"
+    sql = f"EXISTS (SELECT 1 FROM copies c WHERE c.number = v.number AND ({folder} OR {label} OR {top}))"
+    return sql, (f"%/{pattern}/%", "\n", "\n", f"%\n{pattern}\n%", pattern, name)
+
+
+def in_account(name: str) -> Condition:
+    return "EXISTS (SELECT 1 FROM copies c WHERE c.number = v.number AND c.account = ?)", (name,)

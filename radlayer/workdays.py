@@ -1,0 +1,16 @@
+"""Monday to Friday. Public holidays are not known."""
+
+from datetime import date, timedelta
+
+
+def add_working_days(day: date, count: int) -> date:
+    while count:
+        day += timedelta(days=1)
+        count -= day.weekday() < 5
+    return day
+
+
+def working_days(start: date, end: date) -> int:
+    """How many lie after `start`, up to and including `end`."""
+    weeks, rest = divmod(max(0, (end - start).days), 7)
+    return weeks * 5 + sum((start.weekday() + step) % 7 < 5 for step in range(1, rest + 1))

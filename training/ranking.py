@@ -1,0 +1,88 @@
+"""Fits the shipped weights of importance and of how pressing a message reads."""
+
+import numpy as np
+from corpus import Example
+from sentences import Fit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from radlayer.engine.memory import judged_in_memory
+from radlayer.language.features import ACTS, TRAITS
+from radlayer.language.model import FLOOR, Scores
+from radlayer.ranking import signals
+from radlayer.ranking.content import best_chances, content_signals, pressing_signals
+from radlayer.store.lessons import Account
+from radlayer.store.queries import Queries
+from radlayer.verdict import Place
+
+REPLY_SHARE = 0.5
+"""Importance is this much "will the owner answer?", and for the rest "does it need them?"."""
+COLD_PITCH = -2.5
+"""Enron has too few cold pitches to learn from, and the written mail has no history."""
+
+
+def unseen_scores(fit: Fit) -> list[Scores]:
+    """Each example's scores from models that were not trained on it."""
+    scores = [Scores({}, dict(zip(TRAITS, row, strict=True))) for row in fit.traits.tolist()]
+    for row, column in zip(*np.nonzero(fit.chances >= FLOOR), strict=True):
+        acts = scores[fit.batch.message[row]].acts.setdefault(int(fit.batch.position[row]), {})
+        acts[ACTS[column]] = fit.chances[row, column]
+    return scores
+
+
+def histories(examples: list[Example]) -> dict[str, tuple[float, ...]]:
+    """The history signals of each Enron message, from the real engine."""
+    found = {}
+    for owner in {example.owner for example in examples if example.owner}:
+        mail = [(example.message, Place.MAIL) for example in examples if example.owner == owner]
+        with judged_in_memory(Account("training", "", sorted(owner.addresses)), mail) as store:
+            for entries in Queries(store.index).everything():
+                found |= {
+                    e.facts.id: signals.unpack(e.verdict.signals)[len(signals.CONTENT) :] for e in entries if not e.sent
+                }
+    return found
+
+
+def fit_weights(fit: Fit, history: dict[str, tuple[float, ...]]) -> dict:
+    examples, scores = fit.examples, unseen_scores(fit)
+    cues = [frozenset().union(*(sentence.cues for sentence in example.reading.sentences)) for example in examples]
+    seen = [(s.traits, best_chances(e.reading, s), c) for e, s, c in zip(examples, scores, cues, strict=True)]
+    content = np.array(
+        [content_signals(example.reading, *parts) for example, parts in zip(examples, seen, strict=True)]
+    )
+    real = np.array([bool(example.message) and example.message.id in history for example in examples])
+    past = np.zeros((len(examples), len(signals.HISTORY)))
+    past[real] = [history[example.message.id] for example, known in zip(examples, real, strict=True) if known]
+    past[~real] = past[real].mean(axis=0)
+    inputs = np.hstack([content, past])
+    need, reply = (_logistic(inputs, examples, label) for label in ("attention", "answered"))
+    weights = (1 - REPLY_SHARE) * need.coef_[0] + REPLY_SHARE * reply.coef_[0]
+    for name in ("emergency", "notice", "decision", "money", "resolved", "pitch", "automatic"):  # Seldom seen in Enron.
+        weights[signals.NAMES.index(name)] = need.coef_[0][signals.NAMES.index(name)]
+    weights[signals.NAMES.index("cold_pitch")] = COLD_PITCH
+    means = inputs[real].mean(axis=0)
+    odds = (inputs - means) @ weights
+    rows = np.array(["attention" in example.labels for example in examples]) & real
+    middle = LogisticRegression().fit(
+        odds[rows, None], [e.labels["attention"] for e, r in zip(examples, rows, strict=True) if r]
+    )
+    pressing = _logistic(np.array([pressing_signals(*parts) for parts in seen], float), examples, "pressing")
+    for label in ("attention", "answered"):
+        for source, chosen in (("Enron", real), ("written", ~real)):
+            known = [n for n, example in enumerate(examples) if chosen[n] and label in example.labels]
+            if known:
+                print(
+                    f"{label} AUC on {source} mail: {roc_auc_score([examples[n].labels[label] for n in known], odds[known]):.3f}"
+                )
+    return {
+        "signals": {name: [round(w, 3), round(m, 3)] for name, w, m in zip(signals.NAMES, weights, means, strict=True)},
+        "bias": round(middle.intercept_[0] / middle.coef_[0][0] + 0.5, 3),
+        "pressing": [round(weight, 3) for weight in [*pressing.coef_[0], pressing.intercept_[0]]],
+    }
+
+
+def _logistic(inputs: np.ndarray, examples: list[Example], label: str) -> LogisticRegression:
+    rows = [
+        n for n, example in enumerate(examples) if label in example.labels and not example.reading.setting.from_owner
+    ]
+    return LogisticRegression(C=0.3, max_iter=500).fit(inputs[rows], [examples[n].labels[label] for n in rows])
