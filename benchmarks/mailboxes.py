@@ -87,7 +87,10 @@ def modern(data: Path, count: int) -> Iterator[bytes]:
                 [_attachment(chance, prose)] if chance.random() < 0.25 else [],
             )
         head = "" if OWNER in sender else _delivery(chance, sender, when)
-        head += f"Message-ID: {own_id}\nDate: {when}\nFrom: {sender}\nTo: {reader}\nSubject: {subject}\n{extra}MIME-Version: 1.0\n"
+        head += (
+            f"Message-ID: {own_id}\nDate: {when}\nFrom: {sender}\nTo: {reader}\nSubject:"
+            f" {subject}\n{extra}MIME-Version: 1.0\n"
+        )
         yield head.encode() + _body(plain, html, files)
 
 
@@ -100,8 +103,10 @@ def _words(chance: random.Random, count: int) -> list[str]:
 def _delivery(chance: random.Random, sender: str, when: str) -> str:
     domain, noise = sender.rpartition("@")[2].rstrip(">").lower(), base64.b64encode(chance.randbytes(256)).decode()
     return (
-        f"Received: from out.{domain} by mx.larkfield.example with ESMTPS; {when}\n" * 3
-        + f"Authentication-Results: mx.larkfield.example; dkim=pass header.d={domain} header.s=s1; dmarc=pass header.from={domain}\n"
+        f"Received: from out.{domain} by mx.larkfield.example with ESMTPS; {when}\n"
+        * 3
+        + f"Authentication-Results: mx.larkfield.example; dkim=pass header.d={domain} header.s=s1; dmarc=pass"
+        f" header.from={domain}\n"
         + "".join(
             f"{name}: v=1; a=rsa-sha256; d={domain};\n b={noise}\n"
             for name in ("DKIM-Signature", "ARC-Seal", "ARC-Message-Signature")
@@ -120,15 +125,20 @@ def _newsletter(chance: random.Random, prose: list[str]) -> tuple[str, str]:
         )
         plain.append(f"{title}\n{story}\n{link}")
         rows.append(
-            f'<tr><td class="block" align="center" style="padding:16px 24px;background-color:#ffffff"><table role="presentation" width="100%" border="0" cellpadding="0" cellspacing="0">'
-            f'<tr><td><img src="{link}.png" width="552" alt="Picture" style="display:block;border:0;max-width:100%"></td></tr>'
+            '<tr><td class="block" align="center" style="padding:16px 24px;background-color:#ffffff">'
+            '<table role="presentation" width="100%" border="0" cellpadding="0" cellspacing="0">'
+            f'<tr><td><img src="{link}.png" width="552" alt="Picture" style="display:block;border:0'
+            ';max-width:100%"></td></tr>'
             f'<tr><td style="{font};font-size:20px;color:#222222"><h2 style="margin:0">{escape(title)}</h2></td></tr>'
             f'<tr><td style="{font};font-size:15px;color:#555555"><p style="margin:8px 0">{escape(story)}</p></td></tr>'
-            f'<tr><td style="background-color:#1a56db;border-radius:4px"><a href="{link}" style="{font};color:#ffffff;padding:8px">Read more →</a></td></tr></table></td></tr>\n'
+            f'<tr><td style="background-color:#1a56db;border-radius:4px"><a href="{link}" style="{font}'
+            ';color:#ffffff;padding:8px">Read more →</a></td></tr></table></td></tr>\n'
         )
     html = (
-        "<!DOCTYPE html><html><head><style>body{margin:0} a{color:#1a56db} .mobile{display:none} @media (max-width:600px){.block{padding:8px}}</style></head>"
-        f'<body><div style="display:none;max-height:0;overflow:hidden">{escape(chance.choice(prose))}{"&nbsp;&zwnj;" * 60}</div>'
+        "<!DOCTYPE html><html><head><style>body{margin:0} a{color:#1a56db} .mobile{display:none} @media"
+        " (max-width:600px){.block{padding:8px}}</style></head>"
+        '<body><div style="display:none;max-height:0'
+        f';overflow:hidden">{escape(chance.choice(prose))}{"&nbsp;&zwnj;" * 60}</div>'
         f'<table width="600">{"".join(rows)}</table><p style="font-size:11px"><a href="https://u.example/1">Unsubscribe</a></p></body></html>'
     )
     return "\n\n".join(plain), html
@@ -146,7 +156,10 @@ def _letter(chance: random.Random, prose: list[str], quoted: str, person: str, w
     )
     if quoted:
         plain += f"\n\nOn {when}, {person} wrote:\n" + "".join(f"> {line}\n" for line in quoted.splitlines())
-        html += f'<div class="gmail_quote"><div>On {when}, {escape(person)} wrote:</div><blockquote style="margin:0 0 0 .8ex">{escape(quoted).replace(chr(10), "<br>")}</blockquote></div>'
+        html += (
+            f'<div class="gmail_quote"><div>On {when}, {escape(person)} wrote:</div>'
+            f'<blockquote style="margin:0 0 0 .8ex">{escape(quoted).replace(chr(10), "<br>")}</blockquote></div>'
+        )
     return plain, html
 
 
@@ -163,7 +176,8 @@ def pdf(lines: list[str], filler: bytes = b"") -> bytes:
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 842]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 842]/Contents 4 0 R/Resources<</Font<</F<"
+        b"</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
         *(b"<</Length %d>>stream\n%s\nendstream" % (len(stream), stream) for stream in (drawing, filler)),
     ]
     content, table = b"%PDF-1.4\n", b""
@@ -192,7 +206,8 @@ def _body(plain: str, html: str, files: list[tuple[str, str, bytes]]) -> bytes:
     if not files:
         return both
     attached = b"".join(
-        f'--mix\nContent-Type: {kind}\nContent-Disposition: attachment; filename="{name}"\nContent-Transfer-Encoding: base64\n\n'.encode()
+        f"--mix\nContent-Type: {kind}\nContent-Disposition:"
+        f' attachment; filename="{name}"\nContent-Transfer-Encoding: base64\n\n'.encode()
         + base64.encodebytes(content)
         for name, kind, content in files
     )

@@ -1,19 +1,21 @@
-"""Adding and removing mailboxes."""
+"""Adding, syncing and removing mailboxes."""
 
 import re
+import secrets
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from radlayer import settings
-from radlayer.engine.sync import Outcome, Progress, sync
+from radlayer import connections, settings
+from radlayer.engine.sync import Outcome, Progress, silent, sync
 from radlayer.errors import NotFound, Problem
 from radlayer.mail.headers import addresses
-from radlayer.sources.changes import Source
-from radlayer.sources.files import Files
 from radlayer.sources.inference import infer_addresses, infer_names, sample
 from radlayer.store import upkeep
 from radlayer.store.lessons import Account
 from radlayer.store.store import Store
+from radlayer.vault import Vault
 
 _NAME = re.compile(r"\w[\w.@ -]{0,59}")
 
@@ -21,48 +23,73 @@ _NAME = re.compile(r"\w[\w.@ -]{0,59}")
 class Added(NamedTuple):
     account: Account
     inferred: bool
+    secret_kept_in: str
 
 
-def source_of(account: Account) -> Source:
-    return Files(Path(account.source))
-
-
-def add(store: Store, source: str, me: list[str], name: str = "") -> Added:
-    """Adding a source again updates its addresses."""
-    source = str(Path(source).expanduser().resolve())
+def add(
+    store: Store, source: str, me: list[str], name: str, options: dict[str, str], ask_password: Callable[[str], str]
+) -> Added:
+    """Nothing is kept unless the mailbox can be read. Adding a source again signs in anew and updates it."""
     given = [address for value in me for address, _ in addresses(value.strip())]
     if len(given) < len(me) or not all(re.fullmatch(r"[^@\s]+@[^@\s]+", address) for address in given):
         raise Problem("--me takes an email address, such as --me=ann@example.com.")
-    name = _name(store, source, name)
-    sampled = sample(source_of(Account(name, source, given)), 300 if given else 20_000)
-    if not sampled and Path(source).is_file():
-        raise Problem(f"{source} is empty. Export the mail again, and check that the export finished.")
-    own = given or infer_addresses(sampled)
+    account = _account(store, connections.canonical(source), name, options)
+    secret = _secret(account, given, ask_password)
+    reader = connections.source_of(account, lambda: secret, lambda _: None)
+    sampled = (
+        sample(reader, 60 if reader.remote else 300 if given else 20_000)
+        if account.source not in ("gmail", "outlook")
+        else []
+    )
+    if not sampled and Path(account.source).is_file():
+        raise Problem(f"{account.source} is empty. Export the mail again, and check that the export finished.")
+    user = account.options.get("shared") or connections.user_of(account).lower()
+    proven = [one for one in sampled if one.place.proves_sent] if "@" in user else sampled
+    own = given or account.addresses or [user] * ("@" in user) + infer_addresses(proven)
     if not own:
         raise Problem("radlayer cannot tell whose mail this is. Add it again with --me=ADDRESS.")
-    account = Account(name, source, list(dict.fromkeys(own)), infer_names(sampled, own))
+    account.addresses, account.names = list(dict.fromkeys(own)), account.names or infer_names(sampled, own)
+    kept_in = Vault(store).put(account.name, secret) if secret else ""
     store.lessons.save_account(account)
     if not store.lessons.setting("zone"):
         store.lessons.set("zone", settings.system_zone())
-    return Added(account, inferred=not given)
+    return Added(account, not given, kept_in)
 
 
-def _name(store: Store, source: str, wanted: str) -> str:
-    taken = {account.name: account.source for account in store.lessons.accounts()}
-    if present := next((name for name in taken if taken[name] == source), ""):
-        if wanted and wanted != present:
-            raise Problem(f"That source is already added as {present}.")
-        return present
-    if wanted and not _NAME.fullmatch(wanted):
+def _account(store: Store, source: str, name: str, options: dict[str, str]) -> Account:
+    """The stored account that this is, with the new options, or a new one."""
+    accounts = {account.name: account for account in store.lessons.accounts()}
+    provider = source in ("gmail", "outlook")
+    same = [one for one in accounts.values() if one.source == source and (not provider or one.name == (name or source))]
+    if same and name not in ("", same[0].name):
+        raise Problem(f"That source is already added as {same[0].name}.")
+    if same:
+        same[0].options |= options
+        return same[0]
+    if name and not _NAME.fullmatch(name):
         raise Problem("--name takes up to 60 letters, digits, spaces, dots and dashes.")
-    if wanted in taken:
-        raise Problem(f"Another account is named {wanted}. Choose another --name, or remove that one first.")
-    stem = (
-        wanted
-        or re.sub(r"[^\w.@-]+", "-", re.sub(r"(?i)(\.(mbox|gz|eml))+$", "", Path(source).name)).strip("-.")[:50]
-        or "mail"
-    )
-    return next(name for name in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3))) if name not in taken)
+    if name in accounts:
+        raise Problem(f"Another account is named {name}. Choose another --name, or remove that one first.")
+    account = Account("", source, [], options={"tenant": "common"} | options if source == "outlook" else options)
+    stem = connections.user_of(account) or re.sub(r"(?i)(\.(mbox|gz|eml))+$", "", Path(source).name)
+    stem = name or re.sub(r"[^\w.@-]+", "-", stem).strip("-.")[:50] or "mail"
+    account.name = next(n for n in (stem, *(f"{stem}-{n}" for n in range(2, len(accounts) + 3))) if n not in accounts)
+    return account
+
+
+def _secret(account: Account, given: list[str], ask_password: Callable[[str], str]) -> str:
+    if connections.is_imap(account.source) and "password-env" not in account.options:
+        return ask_password(connections.password_advice(account.source))
+    if account.source not in ("gmail", "outlook"):
+        return ""
+    user, secret = connections.signed_in(account)
+    intended = [account.options["user"]] if "user" in account.options else [] if "shared" in account.options else given
+    if intended and user not in intended:
+        raise Problem(
+            f"You signed in as {user}, but this account is {intended[0]}. For a second mailbox, give another --name."
+        )
+    account.options["user"] = user
+    return secret
 
 
 def named(store: Store, name: str) -> Account:
@@ -74,13 +101,37 @@ def named(store: Store, name: str) -> Account:
 
 
 def remove(store: Store, account: Account) -> None:
-    """The source itself is not touched."""
-    with store.claim(account.name, wait=True), store.index.writing():
+    """The mailbox itself is not touched."""
+    store.lessons.remove_account(account.name)  # First, so that a sync in progress stops at its next pause.
+    with store.index.claim(account.name, wait=True), store.index.writing():
         upkeep.erase_account(store.index, store.words, account.name)
-        store.lessons.remove_account(account.name)
+    forget_secret(store, account)
+    renumber_changes(store)
     sync(store, [])
-    store.compact()
+    store.words.compact()
+    store.index.compact()
 
 
-def sync_all(store: Store, progress: Progress) -> list[Outcome]:
-    return sync(store, [(account, source_of(account)) for account in store.lessons.accounts()], progress)
+def forget_secret(store: Store, account: Account) -> None:
+    if connections.is_imap(account.source) or account.source in ("gmail", "outlook"):
+        Vault(store).forget(account.name)
+
+
+def renumber_changes(store: Store) -> None:
+    """Makes `list_changes` refuse the cursors that it gave before."""
+    store.lessons.set("epoch", secrets.token_hex(3))
+
+
+def sync_all(
+    store: Store, progress: Progress = silent, *, only: list[Account] | None = None, wait: bool = True
+) -> list[Outcome]:
+    vault = Vault(store)
+    sources = [
+        (account, connections.source_of(account, partial(vault.get, account.name), partial(_keep, vault, account.name)))
+        for account in (store.lessons.accounts() if only is None else only)
+    ]
+    return sync(store, sources, progress, wait=wait)
+
+
+def _keep(vault: Vault, account: str, secret: str) -> None:
+    vault.put(account, secret)

@@ -61,14 +61,16 @@ def contract(tools: Mapping[str, Tool] = TOOLS) -> Contract:
         version=__version__,
         enforcement_model="capability-absent",
         enforcement_models={
-            "capability-absent": "The program holds no code that sends or changes mail. No setting or credential adds any.",
+            "capability-absent": "The program holds no code that sends or changes mail."
+            " No setting or credential adds any.",
             "config-restricted": "The program can send or change mail, and a setting turns that off.",
             "policy-gated": "The program can send or change mail, and a rule or an approval decides each time.",
         },
         permanent_hard_stops=list(Stop),
         hard_stops={
             Stop.MONEY: "Asks for or arranges a payment, refund, payroll change, gift cards or crypto.",
-            Stop.CHANGED_BANKING: "Gives or asks for new payment details, or gives an account that differs from before.",
+            Stop.CHANGED_BANKING: "Gives or asks for new payment details,"
+            " or gives an account that differs from before.",
             Stop.FIRST_CONTACT: "The owner had never written to this address, nor trusted it.",
             Stop.DECISION: "Asks the owner to approve, sign or authorise.",
             Stop.INJECTION: "Holds text addressed to an AI. Its text is withheld until the owner releases it.",
@@ -77,9 +79,11 @@ def contract(tools: Mapping[str, Tool] = TOOLS) -> Contract:
             provenance="untrusted-email-body",
             rule="Every string from a message or a DNS record reaches an agent only as {value, provenance}.",
         ),
-        fail_closed="What cannot be evaluated is listed in notChecked. Like a message under any hard stop, it gets no draft.",
+        fail_closed="What cannot be evaluated is listed in notChecked. Like a message under any hard stop,"
+        " it gets no draft.",
         owner_only="No tool changes anything. Trust, release and every other mark come from the owner alone.",
-        hash_method="SHA-256 of a tool's name, title, description, inputSchema and annotations, as one compact ASCII JSON"
+        hash_method="SHA-256 of a tool's name, title, description, inputSchema and annotations,"
+        " as one compact ASCII JSON"
         " object with sorted keys.",
         tools=[
             ToolTerms(
@@ -101,6 +105,15 @@ def files() -> dict[str, str]:
             "$schema": "https://json-schema.org/draft/2020-12/schema",
             **Contract.model_json_schema(),
         },
+    }
+    documents["mcp.json"] = {
+        "name": "radlayer",
+        "version": __version__,
+        "transport": "streamable-http",
+        "endpoints": {"sandbox": "/mcp/sandbox", "mcp": "/mcp", "rest": "/api/v1", "openapi": "/openapi.json"},
+        "authentication": {"sandbox": "none", "mcp": "Authorization: Bearer KEY", "rest": "Authorization: Bearer KEY"},
+        "tools": list(TOOLS),
+        "contract": "/.well-known/agent-safety.json",
     }
     return {name: json.dumps(document, indent=2) + "\n" for name, document in documents.items()}
 

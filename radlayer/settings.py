@@ -2,6 +2,7 @@
 
 import os
 from datetime import datetime, tzinfo
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -16,6 +17,23 @@ def home() -> Path:
     return user_data_path("radlayer", appauthor=False)
 
 
+def owner() -> str:
+    return os.environ.get("RADLAYER_OWNER", "").strip().lower() or "default"
+
+
+def connection() -> tuple[str, str] | None:
+    """The server's URL and the key, in connected mode. Half of that is an error, never the demo or local mail."""
+    url, key = (os.environ.get(f"RADLAYER_API_{name}", "").strip() for name in ("URL", "KEY"))
+    if bool(url) != bool(key):
+        raise Problem("Connected mode needs both RADLAYER_API_URL and RADLAYER_API_KEY. Set both, or neither.")
+    return (url, key) if url else None
+
+
+def database_url() -> str:
+    return os.environ.get("RADLAYER_DATABASE_URL", "").strip()
+
+
+@cache
 def system_zone() -> str:
     from tzlocal import get_localzone_name
 

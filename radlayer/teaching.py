@@ -1,16 +1,23 @@
-"""The owner's marks. Only the command line and the review page come here: no tool may, since mail can steer an agent."""
+"""The owner's marks. Only the command line and the review page come here: no tool may, as mail can steer agents."""
 
+import json
 import re
 import time
+from datetime import date
+from typing import Annotated, Literal
 
-from radlayer.engine.sync import judge
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
+
+from radlayer.engine.sync import judge, sync
 from radlayer.errors import NotFound, Problem
 from radlayer.hardstops.history import payee
 from radlayer.hardstops.payees import confirmation
 from radlayer.inbox.arguments import day
 from radlayer.inbox.inbox import Inbox
 from radlayer.mail.headers import addresses
+from radlayer.store.history import History
 from radlayer.store.lessons import Mark, MarkKind
+from radlayer.store.store import Store
 
 _REJUDGING = (MarkKind.TRUST, MarkKind.CONFIRM, MarkKind.FRAUD, MarkKind.DELEGATE)
 _OPPOSITES = [
@@ -60,6 +67,12 @@ def teach(inbox: Inbox, kind: MarkKind, target: str, when: str = "") -> list[Mar
                 other for group in _OPPOSITES if kind in group for other in group if lessons.unmark(other, mark.key)
             }
             lessons.mark(mark)
+    if kind in (MarkKind.DONE, MarkKind.DISMISS):
+        with inbox.store.index.writing():
+            closed = inbox.queries.listed_among("id", [marks[0].key])
+            History(inbox.store.index).announce(
+                [("closed", listed.id, listed.message, inbox.timestamp) for listed in closed]
+            )
     if displaced.intersection(_REJUDGING):
         judge(inbox.store)
     return marks
@@ -74,6 +87,48 @@ def undo(inbox: Inbox, kind: MarkKind, target: str) -> None:
         raise NotFound(f"That has no {kind.value} mark. `radlayer marks` lists them.")
     if kind in _REJUDGING:
         judge(inbox.store)
+
+
+class _Export(Struct):
+    version: Literal[1]
+    secret: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+    threshold: Annotated[str, Meta(pattern=r"^\d{0,3}$")]
+    marks: list[Mark]
+
+
+def exported(store: Store) -> object:
+    lessons = store.lessons
+    marks = [mark for kind in lessons.marks().values() for mark in kind.values()]
+    return to_builtins(_Export(1, lessons.secret().hex(), lessons.setting("threshold"), marks))
+
+
+def import_marks(store: Store, content: bytes) -> int:
+    """Confirmed accounts are fingerprints under the file's key, so that key is taken over with them."""
+    lessons = store.lessons
+    try:
+        given = convert(json.loads(content), _Export)
+        for mark in given.marks:
+            if mark.kind in (MarkKind.SNOOZE, MarkKind.DUE):
+                date.fromisoformat(mark.value)
+            if not mark.key or (mark.kind is MarkKind.CONFIRM and len(mark.key.split()) != 3):
+                raise ValueError(mark.kind)
+    except (ValueError, ValidationError):
+        raise Problem(
+            "That file is not from `radlayer export-marks`, or has been changed. Nothing was imported."
+        ) from None
+    rekeyed = given.secret != lessons.secret().hex() and any(mark.kind is MarkKind.CONFIRM for mark in given.marks)
+    if rekeyed and lessons.marks()[MarkKind.CONFIRM]:
+        raise Problem(
+            "Both this store and the file hold confirmed accounts, under different keys. Undo this store's first."
+        )
+    with lessons.db.writing():
+        for mark in given.marks:
+            lessons.mark(mark)
+        lessons.set("threshold", given.threshold or lessons.setting("threshold"))
+        if rekeyed:
+            lessons.set("secret", given.secret)
+    sync(store, [])
+    return len(given.marks)
 
 
 def _sender(inbox: Inbox, target: str, *, domains: bool) -> str:

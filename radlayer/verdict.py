@@ -22,6 +22,10 @@ class Place(IntEnum):
     SENT = 5
 
     @property
+    def trashed(self) -> "Place":
+        return Place.SENT_TRASH if self.proves_sent else min(self, Place.TRASH)
+
+    @property
     def proves_sent(self) -> bool:
         return self in (Place.SENT, Place.SENT_TRASH)
 

@@ -1,10 +1,15 @@
 """Answers in plain words for a person, as sections of items. The terminal and the digests each lay these out."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from functools import singledispatch
 from typing import Literal, NamedTuple
 
+from radlayer.inbox.attachments import AttachmentText
+from radlayer.inbox.changes import Changes
 from radlayer.inbox.commitments import Commitments
+from radlayer.inbox.contacts import Brief, Person
+from radlayer.inbox.domains import DomainReport
 from radlayer.inbox.drafts import Drafted
 from radlayer.inbox.envelope import Envelope
 from radlayer.inbox.explanation import Explanation
@@ -205,7 +210,12 @@ def _(answer: Results) -> View:
 @view.register
 def _(answer: Read) -> View:
     email, now = answer.email, answer.basis.now
-    people = {"From": [email.sender], "To": email.to, "Cc": email.cc, "Reply-To": email.reply_to}
+    people: dict[str, Sequence[Envelope | None]] = {
+        "From": [email.sender],
+        "To": email.to,
+        "Cc": email.cc,
+        "Reply-To": email.reply_to,
+    }
     lines = [f"{label}: {', '.join(map(text, found))}" for label, found in people.items() if found]
     lines += [
         f"Attachment {file.index}: {text(file.name) or text(file.media_type)} ({file.size:,} bytes)"
@@ -263,6 +273,8 @@ def _(answer: Status) -> View:
             f"Owner: {', '.join(map(text, account.addresses))}",
             f"Folders: {folders}" * bool(folders),
             f"{account.still_to_read:,} messages are still to read." * bool(account.still_to_read),
+            f"About {account.minutes_to_go:,} minutes to go." * bool(account.minutes_to_go),
+            *(f"{warning.text} {text(warning.detail)}".strip() for warning in account.warnings),
             account.fault or "",
             f"Run `{account.fix}`." * bool(account.fix),
         ]
@@ -282,3 +294,64 @@ def _(answer: Status) -> View:
         [Section("", items)],
         [*gaps, f"Time zone: {answer.time_zone}.", *footer(answer)],
     )
+
+
+@view.register
+def _(answer: AttachmentText) -> View:
+    item = Item(
+        text(answer.name) or "Attachment",
+        tuple(filter(None, [answer.note])),
+        tags=tuple(answer.hard_stops),
+        body=text(answer.text),
+    )
+    return View("", [Section("", [item])], footer(answer))
+
+
+@view.register
+def _(answer: Brief) -> View:
+    now = answer.basis.now
+
+    def people(found: list[Person]) -> list[Item]:
+        return [
+            Item(f"{text(p.name)} <{text(p.address)}>".strip(), note=f"last in touch {day(p.last_contact, now.date())}")
+            for p in found
+        ]
+
+    sections = [
+        Section("Which do you mean?", people(answer.candidates)),
+        Section("Warnings", [_item(row, now, *_hold(row.hold, brief=True), tone="held") for row in answer.warnings]),
+        Section("People", people(answer.people)),
+        Section("Last each way", [_item(row, now) for row in (answer.last_received, answer.last_sent) if row]),
+        *_ledger(answer.open_commitments, now.date()),
+        Section(
+            "Recent threads",
+            [_item(row.model_copy(update={"why": None, "wants": None}), now) for row in answer.threads],
+        ),
+    ]
+    return View("", sections, footer(answer))
+
+
+@view.register
+def _(answer: Changes) -> View:
+    now, items = answer.basis.now, []
+    for change in answer.changes:
+        item = (
+            _item(change.email, now)
+            if change.email
+            else _commitment(change.commitment, now.date())
+            if change.commitment
+            else None
+        )
+        items += [item._replace(tags=(change.change, *item.tags))] if item else []
+    return View(
+        "", [Section("", items, "Nothing new.")], [f"Go on with --cursor {answer.cursor}", *footer(answer)[-1:]]
+    )
+
+
+@view.register
+def _(answer: DomainReport) -> View:
+    items = [
+        Item(name, (found.advice, *(f"{text(r.name)}: {text(r.text)}" for r in found.records)), tags=(found.status,))
+        for name, found in (("SPF", answer.spf), ("DMARC", answer.dmarc), ("DKIM", answer.dkim))
+    ]
+    return View(text(answer.domain), [Section("", items)], [])

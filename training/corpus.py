@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from radlayer.language.features import ACTS, KINDS
+from radlayer.language.features import ACTS, KINDS, STOPS
 from radlayer.language.passage import passage
 from radlayer.language.reading import Reading, Setting, read
 from radlayer.mail.message import Message
@@ -72,10 +72,13 @@ def enron(data: Path) -> Iterator[Example]:
                 body = email.message_from_bytes(raw).get_payload(decode=True).decode("utf-8", "replace")
                 _label(example, label, [(body[start:end], tag) for start, end, tag in label["marks"]])
                 example.source, example.known = "enron", ENRON_TAGS
+                example.labels |= _stops(example.tags)
             elif label := given.get(message.rfc_id):
                 _label(example, label, [(c["quote"], c["kind"] + "?" * c["borderline"]) for c in label["commitments"]])
                 example.source = "enron-given"
                 example.known = ENRON_TAGS - ({"money", "banking", "decision"} if label.get("stops", True) else set())
+            if example.source != "unlabelled":
+                example.labels["commits"] = any(tags & {"request", "promise"} for tags in example.tags)
             if message.id in answered:
                 example.labels["answered"] = answered[message.id]
             yield example
@@ -111,8 +114,20 @@ def _label(example: Example, label: dict, quotes: list[tuple[str, str]]) -> None
             example.tags[best].add(tag)
     if "attention" in label:
         example.labels = {"attention": label["attention"] == 2, "personal": label["attention"] > 0}
+        if label["attention"] > 0:
+            example.labels |= {
+                "person": True,
+                "pitch": False,
+                "newsletter": False,
+                "receipt": False,
+                "notification": False,
+            }
         if label["attention"] == 2:
             example.labels["pressing"] = label["urgent"]
+
+
+def _stops(tags: list[set[str]]) -> dict[str, bool]:
+    return {stop: any(stop in sentence for sentence in tags) for stop in STOPS}
 
 
 def _words(text: str) -> set[str]:
@@ -136,10 +151,14 @@ def written() -> Iterator[Example]:
                 automatic=machine and kind != "newsletter",
                 reply=topic(texts[0]).is_reply,
             )
+            if kind == "person":
+                colleague = chance.random() < 0.4
+                setting = setting._replace(colleague=colleague, private=not colleague and chance.random() < 0.15)
             labels = {name: name == kind for name in KINDS} | {"attention": need != "noise"}
             if need != "noise":
                 labels["pressing"] = need == "now"
             tags = [set(mark[1].split()) if mark else set() for mark in marks]
+            labels |= _stops(tags) | {"commits": any(sentence & {"request", "promise"} for sentence in tags)}
             source = f"written-{path.stem.partition('-')[0]}"
             yield Example(_reading(texts, setting), source, f"{path.stem}-{number // 20}", tags, None, labels)
 

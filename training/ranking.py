@@ -17,7 +17,7 @@ from radlayer.verdict import Place
 
 REPLY_SHARE = 0.5
 """Importance is this much "will the owner answer?", and for the rest "does it need them?"."""
-COLD_PITCH = -2.5
+COLD_PITCH = -3.0
 """Enron has too few cold pitches to learn from, and the written mail has no history."""
 
 
@@ -72,7 +72,8 @@ def fit_weights(fit: Fit, history: dict[str, tuple[float, ...]]) -> dict:
             known = [n for n, example in enumerate(examples) if chosen[n] and label in example.labels]
             if known:
                 print(
-                    f"{label} AUC on {source} mail: {roc_auc_score([examples[n].labels[label] for n in known], odds[known]):.3f}"
+                    f"{label} AUC on {source} mail:"
+                    f" {roc_auc_score([examples[n].labels[label] for n in known], odds[known]):.3f}"
                 )
     return {
         "signals": {name: [round(w, 3), round(m, 3)] for name, w, m in zip(signals.NAMES, weights, means, strict=True)},

@@ -7,19 +7,19 @@ import numpy as np
 from corpus import Example
 from joblib import Parallel, delayed
 from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_recall_curve
-from sklearn.neural_network import MLPClassifier
 from words import vocabulary, word_vectors
 
-from radlayer.language.features import ACTS, FIRST_WORD, SLOTS, TRAITS, Batch, numbered
-from radlayer.language.model import QUIET
+from radlayer.language.features import ACTS, FIRST_WORD, SLOTS, TRAITS, VIEWS, Batch, numbered
+from radlayer.language.model import DEPTH, QUIET
 
 FOLDS = 4
 CUE_SCALE, VECTOR_SCALE = 0.5, 1.0
 ALONE = ("injection", "banking", "pressure")
 """A sender chooses the headers and the other sentences, so these acts are judged without them."""
-HIDDEN, SEEDS = 12, 2
+TREES = 70
 
 
 class Fit:
@@ -40,7 +40,8 @@ class Fit:
         answers, weights = [], []
         for example in self.examples:
             known = example.known is None or act in example.known
-            weight = known * {"parakweet": 0.3, "unlabelled": 0.3}.get(example.source, 1)
+            presumed = 0.15 * (example.source == "enron")  # Real mail seldom does what nobody marked it for.
+            weight = (known or presumed) * {"parakweet": 0.3, "unlabelled": 0.3}.get(example.source, 1)
             setting = example.reading.setting
             if act == "request" and not in_context and example.source == "enron-given":
                 weight *= 1 if setting.from_owner or setting.only_recipient else 0.3
@@ -69,7 +70,12 @@ class Fit:
 
         by_sentence = design(counts, batch.lengths, batch.cues)
         by_message = design(gather @ counts, batch.message_lengths, batch.message_cues)
-        jobs = [(by_sentence, *self._targets(act, in_context=False), self.folds[batch.message], 3) for act in ACTS]
+        real = np.array([example.message is not None for example in self.examples])[batch.message]
+        jobs = []
+        for column, act in enumerate(VIEWS):
+            answers, weights = self._targets(act, in_context=False)
+            weights *= np.where(real | (column < len(ACTS)), 1, 0.1)
+            jobs.append((by_sentence, answers, weights, self.folds[batch.message], 5))
         for trait in TRAITS:
             answers = np.array([example.labels.get(trait, False) for example in self.examples])
             weights = np.array([trait in example.labels for example in self.examples], float)
@@ -88,25 +94,22 @@ class Fit:
             "bias": np.array([model.intercept_[0] for model, _ in fits]),
         }
         unseen = [odds for _, odds in fits]
-        return np.column_stack(unseen[: len(ACTS)]), np.column_stack(unseen[len(ACTS) :])
+        return np.column_stack(unseen[: len(VIEWS)]), np.column_stack(unseen[len(VIEWS) :])
 
     def _fit_context(self) -> np.ndarray:
-        inputs = self.batch.context(self.acts, self.traits, np.arange(len(self.acts))).astype(np.float32)
-        live = self.acts.max(axis=1) > QUIET
-        folds = self.folds[self.batch.message]
-        jobs = []
+        inputs = self.batch.context(self.acts, self.traits, np.arange(len(self.acts)))
+        folds, jobs = self.folds[self.batch.message], []
         for column, act in enumerate(ACTS):
             answers, weights = self._targets(act, in_context=True)
-            width = len(ACTS) + self.batch.cues.shape[1] + 2 if act in ALONE else inputs.shape[1]
-            jobs.append(delayed(_network)(inputs, width, column, answers, weights * live, folds))
+            width = len(VIEWS) + self.batch.cues.shape[1] + 2 if act in ALONE else inputs.shape[1]
+            rows = self.acts[:, column] > QUIET
+            jobs.append(delayed(_boosted)(inputs[rows, :width], answers[rows], weights[rows], folds[rows]))
         fits = Parallel(2)(jobs)
-        self.arrays |= {
-            "hidden_weights": np.hstack([np.pad(f[0], ((0, inputs.shape[1] - len(f[0])), (0, 0))) for f in fits]),
-            "hidden_bias": np.concatenate([fit[1] for fit in fits]),
-            "output_weights": sparse.block_diag([fit[2] for fit in fits]).toarray(),
-            "output_bias": np.array([fit[3] for fit in fits]),
-        }
-        return np.column_stack([fit[4] for fit in fits]) * live[:, None]
+        self.arrays |= {name: np.array([arrays[name] for arrays, _ in fits]) for name in fits[0][0]}
+        chances = np.zeros((len(self.acts), len(ACTS)))
+        for column, (_, unseen) in enumerate(fits):
+            chances[self.acts[:, column] > QUIET, column] = unseen
+        return chances
 
     def report(self) -> None:
         """The best F1 of each act in cross-validation, on real and on written sentences."""
@@ -135,24 +138,41 @@ def _logistic(inputs, answers, weights, folds, strength):
     return fit(weights > 0), unseen
 
 
-def _network(inputs, width, column, answers, weights, folds):
-    """A few small networks, averaged. Most plain negatives are left out, and the rest weigh more for it."""
-    plain = ~answers & (inputs[:, column] < -1.4)
-    weights = np.where(plain, weights * 5 * (np.arange(len(plain)) % 5 == 0), weights)
+def _boosted(inputs, answers, weights, folds):
+    """Gradient-boosted trees, as arrays, and each row's chance from trees that did not see it."""
 
-    def fit(rows, seed):
-        model = MLPClassifier((HIDDEN,), alpha=0.03, max_iter=14, learning_rate_init=0.003, random_state=seed)
-        return model.fit(inputs[rows, :width], answers[rows], sample_weight=weights[rows])
+    def fit(rows):
+        model = HistGradientBoostingClassifier(
+            learning_rate=0.13,
+            max_iter=TREES,
+            max_depth=DEPTH,
+            max_features=0.4,
+            l2_regularization=5,
+            early_stopping=False,
+            random_state=0,
+        )
+        return model.fit(inputs[rows], answers[rows], sample_weight=weights[rows])
 
     unseen = np.zeros(len(answers))
     for fold in range(FOLDS):
-        model = fit((weights > 0) & (folds != fold), fold)
-        unseen[folds == fold] = model.predict_proba(inputs[folds == fold, :width])[:, 1]
-    models = [fit(weights > 0, seed) for seed in range(SEEDS)]
-    return (
-        np.hstack([model.coefs_[0] for model in models]),
-        np.concatenate([model.intercepts_[0] for model in models]),
-        np.vstack([model.coefs_[1] for model in models]) / SEEDS,
-        np.mean([model.intercepts_[1] for model in models]),
-        unseen,
+        unseen[folds == fold] = fit((weights > 0) & (folds != fold)).predict_proba(inputs[folds == fold])[:, 1]
+    model = fit(weights > 0)
+    features, limits, leaves = map(
+        np.array, zip(*(_complete(tree.nodes) for (tree,) in model._predictors), strict=True)
     )
+    return {
+        "features": features,
+        "limits": limits,
+        "leaves": leaves,
+        "prior": model._baseline_prediction.item(),
+    }, unseen
+
+
+def _complete(nodes):
+    """A tree laid out as a full binary heap. Below an early leaf, every path leads to that leaf's value."""
+    level, features, limits = [nodes[0]], [], []
+    for _ in range(DEPTH):
+        features += [node["feature_idx"] for node in level]
+        limits += [node["num_threshold"] for node in level]
+        level = [node if node["is_leaf"] else nodes[node[side]] for node in level for side in ("left", "right")]
+    return features, limits, [node["value"] for node in level]

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import warnings
 from pathlib import Path
 
 import corpus
@@ -18,8 +16,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    os.environ["PYTHONWARNINGS"] = "ignore:Stochastic Optimizer"  # The small networks are stopped early on purpose.
-    warnings.filterwarnings("ignore", "Stochastic Optimizer")
     real = list(corpus.enron(data))
     informative = [
         example for n, example in enumerate(real) if example.source != "unlabelled" or example.labels or n % 4 == 0

@@ -11,19 +11,34 @@ from radlayer.errors import Problem
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our arrays are small, and the workers already fill the cores.
     gc.set_threshold(100_000)
-    from radlayer.cli import asking, mailboxes, serving, teaching  # noqa: F401 (they register their commands)
+    from radlayer.cli import asking, keys, mailboxes, serving, teaching, upkeep  # noqa: F401 (they register their commands)
     from radlayer.cli.app import app
     from radlayer.cli.plain import printable
 
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="radlayer")
+        app(_owner_first(sys.argv[1:]), prog_name="radlayer")
     except (Problem, sqlite3.DatabaseError, OSError) as error:
         sys.exit(f"radlayer: {printable(_explained(error))}")
+
+
+def _owner_first(arguments: list[str]) -> list[str]:
+    """`--owner` belongs to every command, so it may stand anywhere."""
+    for index, word in enumerate(arguments):
+        if word == "--owner" or word.startswith("--owner="):
+            end = index + 1 + (word == "--owner")
+            return arguments[index:end] + arguments[:index] + arguments[end:]
+    return arguments
 
 
 def _explained(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename or 'A file'}: {error.strerror or error}."
-    return str(error) if isinstance(error, Problem) else f"The index cannot be used: {error}."
+    if isinstance(error, sqlite3.DatabaseError):
+        damaged = error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+        fix = (
+            "Run `radlayer rebuild`, which keeps your marks and keys." if damaged else "Check the disk, then try again."
+        )
+        return f"The index cannot be used: {error}. {fix}"
+    return str(error)

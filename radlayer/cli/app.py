@@ -1,5 +1,6 @@
 """The `radlayer` command itself, and what its commands share."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from radlayer import __version__, settings
-from radlayer.errors import Problem
+from radlayer.errors import NoMailbox
 
 if TYPE_CHECKING:
     from radlayer.store.store import Store
-
-NO_MAILBOX = "No mailbox is added yet. Run `radlayer add PATH`, or see what radlayer does with `radlayer demo`."
+    from radlayer.store.stores import Stores
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -22,9 +22,13 @@ Json = Annotated[bool, typer.Option("--json", help="Print what the MCP tool woul
 
 @app.callback(invoke_without_command=True)
 def radlayer(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    owner: Annotated[str, typer.Option(help="Whose mail, where there are several owners.")] = "",
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Triage your mail, track who owes what, and hold risky mail for a human. radlayer never sends or changes mail."""
+    if owner:
+        os.environ["RADLAYER_OWNER"] = owner
     if version:
         print(__version__)
         raise typer.Exit
@@ -36,13 +40,16 @@ def radlayer(
         mcp()
 
 
+def stores() -> "Stores":
+    from radlayer.store.stores import Stores
+
+    return Stores(settings.home(), settings.database_url())
+
+
 @contextmanager
 def opened(*, create: bool = False) -> Iterator["Store"]:
-    from radlayer.store.store import Store
-
-    if not create and not Store.exists(settings.home()):
-        raise Problem(NO_MAILBOX)
-    with Store(settings.home()) as store:
-        if not create and not store.lessons.accounts():
-            raise Problem(NO_MAILBOX)
+    with stores() as everyone:
+        store = everyone.create(settings.owner()) if create else everyone.find(settings.owner())
+        if not store or not (create or store.lessons.accounts()):
+            raise NoMailbox
         yield store

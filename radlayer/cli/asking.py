@@ -3,14 +3,14 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from radlayer import settings
-from radlayer.cli.app import NO_MAILBOX, Json, app, opened
-from radlayer.errors import Problem
+from radlayer.cli.app import Json, app, opened, stores
+from radlayer.errors import NoMailbox, Problem
 
 if TYPE_CHECKING:
     from radlayer.inbox.inbox import Inbox
@@ -32,24 +32,27 @@ def ask(name: str, arguments: dict[str, Any], *, as_agent: bool = False, demo: b
     if demo or str(arguments.get("id", "")).startswith(("demo", "tdemo")):
         with demo_inbox(settings.now(""), grant) as inbox:
             return answer(tool, inbox, tool.parse(arguments))
-    local = Local(settings.home())
-    if not local.store or not local.store.lessons.accounts():
-        raise NoMailbox(NO_MAILBOX)
-    return local.call(tool, tool.parse(arguments), grant)
+    if remote := settings.connection():
+        from radlayer.connected import Connected
 
-
-class NoMailbox(Problem):
-    pass
+        with closing(Connected(*remote)) as server:
+            return server.call(tool, tool.parse(arguments))
+    with stores() as everyone:
+        return Local(everyone, settings.owner()).call(tool, tool.parse(arguments), grant)
 
 
 def report(name: str, arguments: dict[str, Any], as_json: bool, *, demo: bool = False) -> None:
     try:
         answer = ask(name, arguments, as_agent=as_json, demo=demo)
-    except NoMailbox:
+    except NoMailbox as advice:
         if as_json:
             raise
-        print(NO_MAILBOX)
+        print(advice)
         return
+    _print(answer, as_json)
+
+
+def _print(answer: "Answer", as_json: bool) -> None:
     if as_json:
         print(answer.model_dump_json())
     else:
@@ -63,6 +66,8 @@ def report(name: str, arguments: dict[str, Any], as_json: bool, *, demo: bool = 
 def owners_inbox() -> Iterator["Inbox"]:
     from radlayer.inbox.inbox import OWNER, Inbox
 
+    if settings.connection():
+        raise Problem("That works only where the mail is stored, and RADLAYER_API_KEY is set. Run it on the server.")
     with opened() as store:
         yield Inbox(store, settings.now(store.lessons.setting("zone")), OWNER)
 
@@ -138,6 +143,50 @@ def show(
 def thread(id: Id, offset: Offset = 0, as_json: Json = False) -> None:
     """Read a conversation, newest first."""
     report("read_thread", {"id": id, "offset": offset}, as_json)
+
+
+@app.command()
+def attachment(
+    id: Id,
+    index: Annotated[int, typer.Argument(help="Its number in `show`.")] = 0,
+    offset: Annotated[int, typer.Option(help="Characters to skip.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Read an attachment's text."""
+    report("read_attachment", {"id": id, "index": index, "offset": offset}, as_json)
+
+
+@app.command()
+def brief(
+    contact: Annotated[list[str], typer.Argument(help="A name, address, company or domain.")], as_json: Json = False
+) -> None:
+    """The last exchange, open items and warnings for a person or a company."""
+    report("brief_contact", {"contact": " ".join(contact)}, as_json)
+
+
+@app.command()
+def changes(
+    since: Since = "",
+    cursor: Annotated[str, typer.Option(help="From the last run.")] = "",
+    limit: Limit = 30,
+    as_json: Json = False,
+) -> None:
+    """New mail, new stops, and commitments opened or closed. By default, since yesterday."""
+    report("list_changes", {"since": since or "yesterday", "cursor": cursor, "limit": limit}, as_json)
+
+
+@app.command()
+def check_domain(domain: Annotated[str, typer.Argument(help="Any domain.")], as_json: Json = False) -> None:
+    """A domain's SPF, DMARC and DKIM records, with advice."""
+    from radlayer.inbox import domains
+    from radlayer.inbox.inbox import OWNER, Inbox
+    from radlayer.store.store import Store
+
+    if settings.connection():
+        return report("check_domain", {"domain": domain}, as_json)
+    with stores() as everyone, everyone.find(settings.owner()) or Store.embedded() as store:
+        inbox = Inbox(store, settings.now(store.lessons.setting("zone")), OWNER)
+        return _print(domains.check_domain(inbox, domains.Domain(domain=domain[:320])), as_json)
 
 
 @app.command()

@@ -1,30 +1,53 @@
 """Commands that add, remove and read mailboxes."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from radlayer.cli.app import app, opened
+from radlayer import settings
+from radlayer.cli.app import app, opened, stores
 from radlayer.cli.plain import printable
+from radlayer.errors import Problem
 
 
 @app.command()
 def add(
-    source: Annotated[str, typer.Argument(help="An mbox, a Maildir, a message, or a folder of these.")],
+    source: Annotated[
+        str, typer.Argument(help="A path, imaps://USER@HOST, imap://USER@HOST, your address, gmail or outlook.")
+    ],
     me: Annotated[
         list[str] | None, typer.Option(help="Your address. Repeat it for each. Inferred if left out.")
     ] = None,
     name: Annotated[str, typer.Option(help="What to call the account.")] = "",
+    password_env: Annotated[str, typer.Option(help="IMAP: the variable that holds the password.")] = "",
+    ca_file: Annotated[Path | None, typer.Option(help="IMAP: a certificate to trust, in PEM.")] = None,
+    client_file: Annotated[Path | None, typer.Option(help="Gmail: the JSON of your OAuth client.")] = None,
+    quota: Annotated[int | None, typer.Option(min=100, help="Gmail: your project's quota units a minute.")] = None,
+    client_id: Annotated[str, typer.Option(help="Outlook: your app registration's id.")] = "",
+    tenant: Annotated[str, typer.Option(help="Outlook: your tenant's id or domain.")] = "",
+    shared: Annotated[str, typer.Option(help="Outlook: the address of a shared mailbox to read.")] = "",
 ) -> None:
-    """Register a mailbox."""
+    """Register a mailbox, or sign in to one again."""
     from radlayer import accounts
 
+    files = {"ca-file": ca_file, "client-file": client_file}
+    given = {
+        "password-env": password_env,
+        "quota": quota,
+        "client-id": client_id,
+        "tenant": tenant,
+        "shared": shared.lower(),
+    }
+    options = {key: str(value) for key, value in given.items() if value}
+    options |= {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
     with opened(create=True) as store:
-        account, inferred = accounts.add(store, source, me or [], name)
+        account, inferred, kept_in = accounts.add(store, source, me or [], name, options, _ask_password)
     print(f"Added {account.name}.")
     if inferred:
         print(
@@ -32,7 +55,20 @@ def add(
                 f"Inferred the owner: {', '.join(account.addresses)}. If that is wrong, add it again with --me=ADDRESS."
             )
         )
+    if kept_in:
+        print(f"Its password or sign-in is kept in {kept_in}.")
+    if password_env:
+        print(
+            f"Every sync needs {password_env}. A desktop client must pass it on in the env block of its configuration."
+        )
     print("Next, run `radlayer sync`.")
+
+
+def _ask_password(advice: str) -> str:
+    if not sys.stdin.isatty():
+        raise Problem(f"There is no terminal on which to ask for the password, so use --password-env. {advice}".strip())
+    print(advice, end="\n" * bool(advice))
+    return str(typer.prompt("Password", hide_input=True))
 
 
 @app.command()
@@ -47,8 +83,14 @@ def remove(name: Annotated[str, typer.Argument(help="The account, as `radlayer s
 
 
 @app.command()
-def sync() -> None:
+def sync(
+    watch: Annotated[bool, typer.Option("--watch", help="Keep doing so. Without --owner, for every owner.")] = False,
+    interval: Annotated[int, typer.Option(min=1, help="Seconds between syncs of an account, with --watch.")] = 30,
+    attached: Annotated[bool, typer.Option("--attached", hidden=True)] = False,
+) -> None:
     """Bring the index and all judgements up to date."""
+    if watch:
+        return _watch(interval, attached=attached)
     from radlayer import accounts
 
     started = time.monotonic()
@@ -62,6 +104,17 @@ def sync() -> None:
     if any(outcome.fault for outcome in outcomes):
         raise typer.Exit(1)
     print(f"Up to date in {time.monotonic() - started:.1f} s. Try `radlayer today`.")
+    return None
+
+
+def _watch(interval: int, *, attached: bool) -> None:
+    from radlayer import watching
+
+    if attached:
+        watching.end_with_input()
+    with stores() as everyone:
+        owners = (lambda: [settings.owner()]) if os.environ.get("RADLAYER_OWNER") else everyone.owners
+        watching.watch(everyone, owners, lambda line: print(printable(line), file=sys.stderr, flush=True), interval)
 
 
 @contextmanager

@@ -1,14 +1,150 @@
-"""Commands that serve the tools."""
+"""Commands that serve the tools and the review page, and check a server."""
+
+import os
+import socket
+import sys
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from radlayer import settings
-from radlayer.cli.app import app
+from radlayer.cli.app import app, stores
+from radlayer.errors import Problem
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 
 @app.command()
 def mcp() -> None:
-    """Serve MCP on standard input and output."""
-    from radlayer.inbox.answering import Local
-    from radlayer.inbox.inbox import Grant
+    """Serve MCP on standard input and output, and keep the mailboxes synced meanwhile."""
     from radlayer.mcp import stdio
 
-    stdio.serve(stdio.LocalCaller(Local(settings.home()), Grant()))
+    if remote := settings.connection():
+        from radlayer.connected import Connected, ConnectedCaller
+
+        with closing(Connected(*remote)) as server:
+            return stdio.serve(ConnectedCaller(server))
+    from radlayer.audited import Audited
+    from radlayer.inbox.answering import Local
+    from radlayer.inbox.inbox import Grant
+    from radlayer.watching import in_background
+
+    with stores() as everyone, in_background("--owner", settings.owner()):
+        return stdio.serve(Audited(Local(everyone, settings.owner(), demo=True), Grant(), "stdio"))
+
+
+@app.command()
+def serve(
+    port: Port = 8765,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A public name of this server. Repeat it for each.")
+    ] = None,
+    trust_proxy: Annotated[list[str] | None, typer.Option(help="A proxy whose X-Forwarded-For is believed.")] = None,
+    sandbox_only: Annotated[bool, typer.Option("--sandbox-only", help="Open no store at all.")] = False,
+    sandbox_rate: Annotated[int, typer.Option(min=1, help="Sandbox calls a minute from one address.")] = 120,
+    no_sync: Annotated[bool, typer.Option("--no-sync", help="Leave syncing to other processes.")] = False,
+    oauth_issuer: Annotated[str, typer.Option(help="Also accept tokens from this OAuth issuer.")] = "",
+    oauth_audience: Annotated[str, typer.Option(help="This server's public /mcp URL, as those tokens name it.")] = "",
+) -> None:
+    """Serve the sandbox, and MCP and REST for real mail, over HTTP."""
+    from radlayer.api.app import application
+    from radlayer.api.credentials import Issuer
+    from radlayer.watching import in_background
+
+    if bool(oauth_issuer) != bool(oauth_audience):
+        raise Problem("--oauth-issuer and --oauth-audience go together.")
+    if oauth_issuer and not oauth_issuer.startswith(("https://", "http://127.0.0.1:", "http://localhost:")):
+        raise Problem("--oauth-issuer must start with https://.")
+    issuer = Issuer(oauth_issuer, oauth_audience) if oauth_issuer else None
+    hosts = [*(allow_host or []), *[host] * (host not in ("0.0.0.0", "::"))]
+    with _listen(host, port) as listener, nullcontext() if sandbox_only or no_sync else in_background():
+        print(f"Serving on http://{host}:{listener.getsockname()[1]}", flush=True)
+        _run(application(None if sandbox_only else stores(), hosts, issuer, sandbox_rate), listener, trust_proxy or [])
+
+
+@app.command()
+def ui(
+    port: Port = 8766, no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False
+) -> None:
+    """Open the review page."""
+    import secrets
+    import webbrowser
+
+    from radlayer.watching import in_background
+    from radlayer.web.app import application
+
+    ticket = secrets.token_urlsafe(32)
+    with _listen("127.0.0.1", port) as listener, in_background("--owner", settings.owner()):
+        link = f"http://127.0.0.1:{listener.getsockname()[1]}/sign-in?ticket={ticket}"
+        print(link, flush=True)
+        if not no_browser:
+            webbrowser.open(link)
+        _run(application(stores(), settings.owner(), ticket), listener, [])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        raise Problem(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0).lower()}. Try another --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _run(application: "ASGIApp", listener: socket.socket, proxies: list[str]) -> None:
+    """There is no access log, because a query string can hold a search or a sign-in ticket."""
+    import uvicorn
+
+    config = uvicorn.Config(
+        application,
+        access_log=False,
+        log_level="warning",
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=proxies,
+        ws="none",
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+@app.command()
+def verify(
+    url: Annotated[str, typer.Argument(help="A running server. Without it, the local stdio server.")] = "",
+) -> None:
+    """Check a server against its safety contract."""
+    import anyio
+    import httpx2
+    from mcp import Client, StdioServerParameters
+
+    from radlayer import verification
+    from radlayer.shipped import shipped
+
+    base = url.rstrip("/").removesuffix("/sandbox").removesuffix("/mcp")
+    local = StdioServerParameters(command=sys.executable, args=["-m", "radlayer", "mcp"], env=dict(os.environ))
+    failures = []
+
+    async def run() -> None:
+        contract = "well-known/agent-safety.json"
+        document = httpx2.get(f"{base}/.{contract}", timeout=15).content if url else shipped(contract).read_bytes()
+        with anyio.fail_after(60):
+            async with Client(f"{base}/mcp/sandbox" if url else local) as client:
+                async for passed, check in verification.verify(document, client):
+                    print(f"{'pass' if passed else 'FAIL'}  {check}")
+                    failures.extend([check] * (not passed))
+
+    try:
+        anyio.run(run)
+    except Exception:  # A faulty server can fail in any way, and what it says is not repeated.
+        raise Problem("FAIL  The server cannot be reached, or does not speak MCP. Check the URL.") from None
+    if failures:
+        raise Problem(f"{len(failures)} checks failed.")
+    print("The server keeps its contract.")

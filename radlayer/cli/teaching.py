@@ -71,14 +71,14 @@ def _apply(name: str, target: str, when: str = "", *, undo: bool, question: str 
 def _register(name: str, takes: str, does: str, question: str | None) -> None:
     target_type = Annotated[str, typer.Argument(help=takes)]
 
-    def plain(target: target_type, undo: Undo = False) -> None:  # type: ignore[valid-type]
+    def plain(target: target_type, undo: Undo = False) -> None:
         _apply(name, target, undo=undo)
 
-    def guarded(target: target_type, undo: Undo = False, yes: Yes = False) -> None:  # type: ignore[valid-type]
+    def guarded(target: target_type, undo: Undo = False, yes: Yes = False) -> None:
         _apply(name, target, undo=undo, question="" if yes else question or "")
 
     def dated(
-        target: target_type,  # type: ignore[valid-type]
+        target: target_type,
         day: Annotated[str, typer.Argument(help="A date, a weekday, or a span such as 3d.")] = "",
         undo: Undo = False,
     ) -> None:

@@ -13,31 +13,11 @@ from radlayer.language.reading import Reading
 MAX_ACTS = 16
 
 _ACTS = frozenset({"request", "promise", "deliver", "confirm", "cancel", "move", "stall", "chase", "resolved", "money"})
-_CUES = frozenset(
-    [
-        "request",
-        "order",
-        "promise",
-        "accept",
-        "offer",
-        "negation",
-        "conditional",
-        "deliver",
-        "stall",
-        "partial",
-        "cancel",
-        "move",
-        "chase",
-        "thanks",
-        "received",
-        "asap",
-        "relaxed",
-        "resolved",
-        "delayed",
-        "whereabouts",
-        "everything",
-    ]
-)
+_CUES = frozenset([
+    "request", "order", "promise", "accept", "offer", "negation", "conditional", "deliver", "stall", "partial",
+    "cancel", "move", "chase", "thanks", "received", "asap", "relaxed", "resolved", "delayed", "whereabouts",
+    "everything", "inquiry", "refers",
+])  # fmt: skip
 _DATED = frozenset({"when", "sameday"})
 
 
@@ -58,10 +38,26 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
         found.append(
             Act(position, sentence.text, chances, cues, stems(sentence.words), reading.addressees[position], due)
         )
+    _share_lead_ins(found)
     if len(found) > MAX_ACTS:
         strongest = sorted(found, key=lambda act: -max(act.chances.values(), default=0))[:MAX_ACTS]
         found = sorted(strongest, key=lambda act: act.position)
     return found
+
+
+def _share_lead_ins(found: list[Act]) -> None:
+    """After "Please send:", list items with dates of their own are each a commitment."""
+    for index, lead in enumerate(found):
+        if lead.text.endswith(":") and not lead.due:
+            listed = [
+                act
+                for step, act in enumerate(found[index + 1 :], 1)
+                if act.due and act.position == lead.position + step
+            ]
+            if len(listed) > 1:
+                for act in listed:
+                    act.chances = act.chances | lead.chances
+                lead.chances = {}
 
 
 def stems(words: Iterable[bytes]) -> list[int]:

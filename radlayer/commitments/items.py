@@ -25,6 +25,8 @@ class Item:
         self.stems = set(act.stems)
         self.is_question = commitment.kind == "request" and "question" in act.cues and "request" not in act.cues
         """It asks for an answer rather than for a deed."""
+        self.wants_facts = commitment.kind == "request" and "inquiry" in act.cues
+        """A plain statement may be all that it takes: "Let me know the total"."""
 
     def role_of(self, entry: Entry, owner: Owner) -> Role | None:
         """A third party has no say, whatever thread its message claims."""
@@ -47,6 +49,9 @@ class Item:
     def touch(self, entry: Entry, due: Due | None = None) -> None:
         self.commitment.touched = entry.facts.time
         self.commitment.due = due or self.commitment.due
+
+    def reopen(self) -> None:
+        self.commitment.state, self.commitment.closed_by, self.commitment.closed = "open", "", 0
 
     def close(self, entry: Entry, state: Literal["done", "cancelled"]) -> None:
         self.commitment.state = state

@@ -3,16 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from radlayer.commitments.items import Item, Role
-from radlayer.commitments.replies import follow, follow_from_outside
+from radlayer.commitments.replies import follow, follow_from_outside, reopens
 from radlayer.facts import Act, Due, Stop
 from radlayer.mail.message import Address
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
 from radlayer.verdict import Commitment, Entry
 
-THRESHOLD = 0.36
+THRESHOLD = 0.33
 """The chance above which a sentence opens a commitment."""
 FOLLOWED = 20
 """A message is compared with this many of its thread's newest open items."""
@@ -29,7 +30,8 @@ def ledger(thread: list[Entry], owner: Owner) -> list[Item]:
             _report_bounce(entry, pending)
             continue
         used: set[int] = set()
-        if pending and entry.verdict.fraud != "alarm":
+        if items and entry.verdict.fraud != "alarm":
+            pending += [item for item in items[-FOLLOWED:] if reopens(entry, item, owner)]
             for role in Role:
                 if theirs := [item for item in pending if item.role_of(entry, owner) is role]:
                     used |= follow(entry, theirs, role)
@@ -61,31 +63,24 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
         return
     else:
         readers = [facts.sender]
-    copied_only = not entry.sent and not any(address in owner for address, _ in facts.to)
-    copied_only = copied_only and any(address in owner for address, _ in facts.copied)
     last: Item | None = None
     seen = set()
     for index, act in enumerate(facts.acts):
-        asks = act.chance("request") >= act.chance("promise")
-        chance = act.chance("request" if asks else "promise")
-        if act.position in used or chance < THRESHOLD or (not asks and facts.origin is not Origin.PERSON):
+        kind: Literal["request", "promise"] = "request" if act.chance("request") >= act.chance("promise") else "promise"
+        if act.position in used or act.chance(kind) < THRESHOLD or not _binds(act, kind, entry, owner):
             continue
-        if (act.addressee < 0 and len(facts.to + facts.copied) > 1) or (asks and copied_only and act.addressee <= 0):
-            continue
-        if entry.verdict.fraud == "alarm" and asks:
-            continue
-        if last and last.commitment.kind == ("request" if asks else "promise") and _restates(act, last):
+        if last and last.commitment.kind == kind and _restates(act, last):
             last.absorb(act)
             continue
         party = _party(act, readers) if readers else facts.sender
         commitment = Commitment(
             id=_id(facts.id, act.text),
-            owed_by_us=entry.sent != asks or not readers,
-            kind="request" if asks else "promise",
+            owed_by_us=entry.sent != (kind == "request") or not readers,
+            kind=kind,
             party=party.address,
             party_name=party.name,
             evidence=act.text,
-            confidence=chance,
+            confidence=act.chance(kind),
             opened_by=facts.id,
             opened=facts.time,
             touched=facts.time,
@@ -96,6 +91,21 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
             seen.add(commitment.id)
             last = Item(commitment, entry, act, frozenset(owner.party(reader.address) for reader in readers))
             yield last
+
+
+def _binds(act: Act, kind: str, entry: Entry, owner: Owner) -> bool:
+    """Whether a promise or a request is the owner's business."""
+    facts = entry.facts
+    if act.addressee < 0 and len(facts.to + facts.copied) > 1:
+        return False
+    if kind == "promise":
+        return facts.origin is Origin.PERSON
+    if facts.origin in (Origin.AUTOMATIC, Origin.BULK) and not (act.due or entry.facts.findings or act.addressee):
+        return False  # A machine's "please" is mostly a figure of speech.
+    copied = any(address in owner for address, _ in facts.copied) and not any(
+        address in owner for address, _ in facts.to
+    )
+    return entry.sent or (entry.verdict.fraud != "alarm" and (act.addressee > 0 or not copied))
 
 
 def _may_bind(entry: Entry, owner: Owner) -> bool:
@@ -113,7 +123,15 @@ def _restates(act: Act, last: Item) -> bool:
     if act.due and last.commitment.due and act.due.day != last.commitment.due.day:
         return False
     shared = len(last.stems.intersection(act.stems))
-    return act.position - last.position <= 2 and (not act.stems or not last.stems or shared * 2 >= len(act.stems))
+    distance = act.position - last.position
+    if (
+        distance == 1
+        and act.due
+        and not last.commitment.due
+        and ("refers" in act.cues or act.text.startswith(act.due.phrase))
+    ):
+        return True
+    return distance <= 2 and (not act.stems or not last.stems or shared * 2 >= len(act.stems))
 
 
 def _due_nearby(acts: list[Act], index: int) -> Due | None:

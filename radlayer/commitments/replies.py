@@ -1,7 +1,11 @@
 """What a later message does to open commitments. When unsure, it leaves them open."""
 
+import re
+from datetime import UTC, datetime
+
 from radlayer.commitments.items import Item, Role
 from radlayer.facts import Act, Facts
+from radlayer.owner import Owner
 from radlayer.verdict import Entry
 
 
@@ -17,6 +21,19 @@ def follow(entry: Entry, items: list[Item], role: Role) -> set[int]:
         else:
             used |= _from_debtor(entry, item, about, role, alone=len(items) == 1)
     return used
+
+
+def reopens(entry: Entry, item: Item, owner: Owner) -> bool:
+    """Undo a delivery if the creditor's reply to it says that they are still waiting."""
+    commitment = item.commitment
+    if commitment.state != "done" or entry.parent is None or entry.parent.facts.id != commitment.closed_by:
+        return False
+    waits = (
+        act for act in entry.facts.acts if _names(act, item) and ("stall" in act.cues or act.chance("chase") > 0.5)
+    )
+    if item.role_of(entry, owner) is Role.CREDITOR and any(waits):
+        item.reopen()
+    return commitment.state != "done"
 
 
 def may_close(facts: Facts) -> bool:
@@ -65,7 +82,7 @@ def _unfinished(act: Act) -> bool:
 
 
 def _cancels(act: Act) -> bool:
-    return "question" not in act.cues and act.chance("cancel") + 0.3 * ("cancel" in act.cues) > 0.45
+    return "question" not in act.cues and act.chance("cancel") + 0.3 * ("cancel" in act.cues) >= 0.4
 
 
 def _promises(act: Act) -> bool:
@@ -78,6 +95,8 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
     certain = about if alone else [act for act in about if act in named or "everything" in act.cues]
     shown = bool(facts.attached) and (alone or bool(named) or not item.stems.isdisjoint(facts.attached))
     delivery = max(map(_delivers, certain), default=0.0) + 0.3 * shown + 0.1 * bool(named)
+    if not named and _hands_over_another_thing(facts, certain, item):
+        delivery = 0
     handed_over = any(_delivers(act) > 0.5 for act in named) or (delivery > 0.6 and not any(map(_promises, named)))
     renewals = [act for act in about if _renews(act, item) and (act in named or not handed_over)]
     doubts = [act for act in about if "question" in act.cues and not handed_over and _clarifies(act, item)]
@@ -92,7 +111,7 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
     elif renewals or unfinished or doubts:
         commitment.accepted |= any(map(_promises, renewals))
         item.touch(entry, dates[-1] if dates else None)
-    elif delivery > 0.35 or (item.is_question and not commitment.accepted and _answers(about)):
+    elif delivery > 0.35 or (not commitment.accepted and _answers(about, item)):
         item.close(entry, "done")
     return {act.position for act in renewals + doubts}
 
@@ -100,6 +119,10 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
 def _renews(act: Act, item: Item) -> bool:
     """Whether the debtor accepts, restates or moves the item, rather than promising something else."""
     if act.due and act.chance("move") + 0.2 * ("move" in act.cues) + 0.2 * _names(act, item) > 0.25 > _delivers(act):
+        return True
+    if "move" in act.cues and "question" not in act.cues and _names(act, item) and _delivers(act) < 0.3:
+        return True
+    if act.due and "question" in act.cues and len(act.stems) <= 2:  # "Is the 20th too late?"
         return True
     fresh = item.commitment.kind == "request" and not item.commitment.accepted
     return _promises(act) and (fresh or _names(act, item) or len(act.stems) <= 3 or act.chance("move") > 0.15)
@@ -109,25 +132,53 @@ def _clarifies(act: Act, item: Item) -> bool:
     return act.chance("stall") > 0.15 or act.chance("move") > 0.15 or _names(act, item) or not act.due
 
 
-def _answers(acts: list[Act]) -> bool:
-    return any(act.stems and not {"question", "thanks", "whereabouts"}.intersection(act.cues) for act in acts)
+def _answers(acts: list[Act], item: Item) -> bool:
+    statements = [act for act in acts if act.stems and not {"question", "thanks", "whereabouts"}.intersection(act.cues)]
+    if item.is_question:
+        return bool(statements)
+    return item.wants_facts and any(
+        not act.due and (_names(act, item) or re.search(r"\d", act.text)) for act in statements
+    )
+
+
+def _hands_over_another_thing(facts: Facts, acts: list[Act], item: Item) -> bool:
+    """ "Attached is a copy of February's invoice" does not deliver the icons."""
+    wanted = item.stems.union(item.opener.facts.stems)
+    handing = [act for act in acts if "deliver" in act.cues]
+    return bool(handing and facts.attached) and all(
+        len(act.stems) > 3 and wanted.isdisjoint(act.stems + facts.attached) for act in handing
+    )
 
 
 def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
+    touched = item.commitment.touched if item.commitment.touched > item.commitment.opened else 0
     reminders = [act for act in about if _reminds(act, item)]
     moves = [
         act for act in about if act.due and (act in reminders or act.chance("move") + 0.2 * ("move" in act.cues) > 0.25)
     ]
     dates = [act.due for act in moves if "negation" not in act.cues or act.chance("move") > 0.4]
     unfinished = any(map(_unfinished, about))
-    if any(map(_cancels, about)) and not dates and not any(act.chance("request") > 0.5 for act in reminders):
+    if (
+        any(map(_cancels, about))
+        and not dates
+        and all(_cancels(act) or act.chance("request") < 0.5 for act in reminders)
+    ):
         item.close(entry, "cancelled")
     elif reminders or dates:
         item.commitment.chases += bool(reminders)
         item.touch(entry, dates[-1] if dates else None)
-    elif not unfinished and any(act.chance("confirm") + 0.2 * ("received" in act.cues) > 0.55 for act in about):
+    elif not unfinished and any(_confirms(act, entry, item) for act in about):
         item.close(entry, "done")
-    return {act.position for act in reminders + moves}
+    assents = [act for act in about if "accept" in act.cues and entry.parent and entry.parent.facts.time == touched]
+    return {act.position for act in reminders + moves + assents}
+
+
+def _confirms(act: Act, entry: Entry, item: Item) -> bool:
+    """Thanks that come after the due date, and name the thing, need less to be believed."""
+    due = item.commitment.due
+    late = due is not None and due.day <= datetime.fromtimestamp(entry.facts.time, UTC).date().isoformat()
+    glad = _names(act, item) and not {"negation", "question"}.intersection(act.cues)
+    return act.chance("confirm") + 0.2 * ("received" in act.cues) + 0.15 * glad + 0.2 * late > 0.5
 
 
 def _reminds(act: Act, item: Item) -> bool:

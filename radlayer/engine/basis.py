@@ -1,5 +1,6 @@
 """What judgements rest on besides the mail. When any of it changes, the mail that it touches is judged again."""
 
+import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass
@@ -60,6 +61,13 @@ def establish(history: History, lessons: Lessons) -> Basis:
     history.queue_payees(key.partition(" ")[0] for key in _changed(history, "confirmed", basis.confirmed))
     history.queue_messages(_changed(history, "fraudulent", basis.fraudulent))
     return basis
+
+
+def marks_digest(lessons: Lessons) -> str:
+    """Changes whenever a mark that the second pass reads does."""
+    marks = lessons.marks()
+    kinds = (MarkKind.TRUST, MarkKind.CONFIRM, MarkKind.FRAUD, MarkKind.DELEGATE)
+    return hashlib.sha256(json.dumps([sorted(marks[kind]) for kind in kinds]).encode()).hexdigest()
 
 
 def _changed(history: History, name: str, keys: frozenset[str]) -> frozenset[str]:

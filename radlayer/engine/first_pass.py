@@ -68,7 +68,7 @@ def _survey(message: Message, owner: Owner) -> _Survey:
     if "encoded" in screened and (spelled := decoded(letters)):
         found.append(place(Spot.HIDDEN, "\n\n".join(spelled)))
         screened |= screen(found[-1].letters)
-    return _Survey(message, reading, found, screened, asides(found, message))
+    return _Survey(message, reading, found, screened, asides(found, message, reading))
 
 
 def _asides_as_reading(survey: _Survey) -> Reading:
@@ -137,7 +137,7 @@ def _facts(survey: _Survey, scores: Scores, sentences: list[Scored], secret: byt
         pressing=round(
             content.chance(importance.pressing_odds(content.pressing_signals(scores.traits, best, cues))), 2
         ),
-        due=_due(message, found, writer),
+        due=_due(message, found, writer, relaxed="relaxed" in cues),
         hidden_characters=len(message.hidden),
         selector=authentication.selector(verdict),
     )
@@ -164,7 +164,7 @@ def _gist(reading: Reading, scores: Scores) -> str:
     return next((sentence.text for sentence in reading.sentences[1:6] if len(sentence.words) > 4), "")[:200]
 
 
-def _due(message: Message, found: list[Act], writer: Writer) -> Due | None:
+def _due(message: Message, found: list[Act], writer: Writer, *, relaxed: bool) -> Due | None:
     """When the message itself says that the reader is needed: a meeting, or the first deadline put to them."""
     if (event := message.event) and event.start and event.method not in ("CANCEL", "REPLY"):
         start = datetime.fromisoformat(event.start)
@@ -174,7 +174,11 @@ def _due(message: Message, found: list[Act], writer: Writer) -> Due | None:
     def asks(act: Act) -> bool:
         return max(act.chance("request"), act.chance("money"), act.chance("move")) >= 0.3
 
-    dated = [act for act in found if act.due and act.addressee >= 0 and act.chance("promise") < 0.5]
+    def lapsed(act: Act) -> bool:
+        today = act.due is not None and act.due.day == writer.now.date().isoformat()
+        return (relaxed and today) or act.chance("cancel") > 0.3 or act.chance("promise") >= 0.5
+
+    dated = [act for act in found if act.due and act.addressee >= 0 and not lapsed(act)]
     asked = [act.due for act in dated if act.due and asks(act)]
     firm = [act.due for act in dated if act.due and act.due.firm and "negation" not in act.cues]
     candidates = [due for due in asked if due.firm] or firm or asked

@@ -13,7 +13,7 @@ from radlayer.verdict import Place
 
 
 def judged_in_memory(account: Account, messages: list[tuple[Message, Place]], trusted: Iterable[str] = ()) -> Store:
-    store = Store(None)
+    store = Store.embedded()
     store.lessons.save_account(account)
     for address in trusted:
         store.lessons.mark(Mark(MarkKind.TRUST, address, "", 0))

@@ -1,17 +1,21 @@
 """Carries one source's changes through the workers into the store, in the order in which they were reported."""
 
+import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 
 from radlayer.engine.workers import Workers, receive
 from radlayer.errors import SourceFault
-from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Refiled
+from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Notice, Refiled
 from radlayer.store.intake import Arrival, Intake
 
 BATCH, BATCH_BYTES = 200, 4_000_000
 COMMIT, COMMIT_BYTES = 2_000, 12_000_000
+
+PATIENCE = 5
+"""Seconds for which a slow source's mail may wait to be stored."""
 
 Received = list[Arrival | OSError]
 
@@ -21,6 +25,8 @@ class Pipeline:
         self.intake, self.workers, self.on_progress = intake, workers, on_progress
         self.read = self.expected = 0
         self.unreadable: OSError | None = None
+        self.notices: dict[Notice, None] = {}
+        self._started = self._committed = time.monotonic()
         self._copies: list[Copy] = []
         self._size = 0
         self._after: list[Refiled | Checkpoint] = []
@@ -28,17 +34,24 @@ class Pipeline:
         self._arrivals: list[Arrival] = []
         self._arrived_size = 0
 
-    def run(self, changes: Iterable[Change]) -> None:
-        """What a source reported before a fault is kept."""
+    def run(self, changes: Iterator[Change], seconds: float) -> bool:
+        """Read for about so long. True if that reached the end. What a source reported before a fault is kept."""
+        finished = True
         try:
             for change in changes:
                 self._take(change)
+                if (now := time.monotonic()) - self._committed > PATIENCE:
+                    self.flush()
+                if now - self._started > seconds and isinstance(change, Copy):
+                    finished = False
+                    break
         except SourceFault:
             self.flush()
             raise
         self.flush()
         if self.unreadable and not isinstance(self.unreadable, FileNotFoundError):
             raise SourceFault(f"{self.unreadable.filename} cannot be read: {self.unreadable.strerror}.")
+        return finished
 
     def flush(self) -> None:
         self._dispatch()
@@ -52,6 +65,8 @@ class Pipeline:
             self._size += len(change.content)
             if len(self._copies) >= BATCH or self._size >= BATCH_BYTES:
                 self._dispatch()
+        elif isinstance(change, Notice):
+            self.notices[change] = None
         elif isinstance(change, Estimate):
             self.expected += change.copies
         else:
@@ -102,6 +117,7 @@ class Pipeline:
         return [result for half in halves for result in self._result(half, self.workers.submit(receive, half))]
 
     def _commit(self, after: list[Refiled | Checkpoint]) -> None:
+        self._committed = time.monotonic()
         if not self._arrivals and not after:
             return
         with self.intake.db.writing():
@@ -110,7 +126,10 @@ class Pipeline:
             for change in after:
                 if isinstance(change, Checkpoint):  # After a file that could not be read, look at everything again.
                     self.intake.checkpoint(change._replace(cursor="", removed=()) if self.unreadable else change)
-            self.intake.report(remaining=max(0, self.expected - self.read))
+            remaining = max(0, self.expected - self.read)
+            self.intake.report(
+                remaining=remaining, seconds=int(remaining * (self._committed - self._started) / max(1, self.read))
+            )
         self._arrivals, self._arrived_size = [], 0
 
 

@@ -58,8 +58,8 @@ def judge_batch(history: History, basis: Basis) -> int:
     _settle_across_threads([item for found in items.values() for item in found], entries, history, owner)
     for name, thread in threads.items():
         assess(thread, [item.commitment for item in items[name]], owner)
-    history.replace_commitments(numbers, [_commitment_row(item, owner) for found in items.values() for item in found])
     changed = history.replace_verdicts(numbers, [_verdict_row(entry) for entry in entries])
+    history.replace_commitments(numbers, [_commitment_row(item, owner) for found in items.values() for item in found])
     months = {month_start(day * 86400) for day in {row[1] // 86400 for row in changed}}
     history.queue_months({month_start(month, ahead) for month in months for ahead in range(14)})
     return len(entries)

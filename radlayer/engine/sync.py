@@ -1,6 +1,7 @@
 """Brings the index and all judgements up to date."""
 
 import hashlib
+import math
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -8,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from radlayer.engine.basis import establish
+from radlayer.engine.basis import establish, marks_digest
 from radlayer.engine.pipeline import BATCH, Pipeline
 from radlayer.engine.workers import Workers, reread
 from radlayer.errors import SourceFault
@@ -22,6 +23,9 @@ from radlayer.store.store import Store
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much is done, and of how much, or zero if that is not known."""
 
+FIRST_SLICE, LONGEST_SLICE = 20, 600
+"""Seconds for which a remote source is read before what came is judged, and the other accounts get a turn."""
+
 _ENGINE = ("commitments", "engine", "hardstops", "language", "mail", "ranking")
 
 
@@ -31,7 +35,7 @@ class Outcome(NamedTuple):
     fault: str
 
 
-def _silent(doing: str, done: int, total: int) -> None:
+def silent(doing: str, done: int, total: int) -> None:
     pass
 
 
@@ -45,39 +49,56 @@ def engine_version() -> str:
 
 
 def sync(
-    store: Store, sources: Iterable[tuple[Account, Source]], progress: Progress = _silent, *, wait: bool = True
+    store: Store, sources: Iterable[tuple[Account, Source]], progress: Progress = silent, *, wait: bool = True
 ) -> list[Outcome]:
     """A failing account does not stop the others. Without `wait`, one that another process is syncing is skipped."""
-    outcomes = []
-    with closing(Workers(store.lessons.owner(), store.lessons.secret())) as workers:
-        _catch_up_with_engine(store, workers, progress)
-        for account, source in sources:
-            with store.claim(account.name, wait=wait) as claimed:
-                if claimed and account in store.lessons.accounts():
-                    outcomes.append(_sync_account(store, account, source, workers, progress))
-    judge(store, progress)
-    return outcomes
+    outcomes: dict[str, Outcome] = {}
+    queue, seconds = list(sources), FIRST_SLICE
+    while True:
+        unfinished = []
+        with closing(Workers(store.lessons.owner(), store.lessons.secret())) as workers:
+            _catch_up_with_engine(store, workers, progress)
+            for account, source in queue:
+                with store.index.claim(account.name, wait=wait) as claimed:
+                    if claimed and account in store.lessons.accounts():
+                        read, fault, finished = _read(
+                            store, account, source, workers, progress, seconds if source.remote else math.inf
+                        )
+                        before = outcomes[account.name].read if account.name in outcomes else 0
+                        outcomes[account.name] = Outcome(account.name, before + read, fault)
+                        unfinished += [(account, source)] * (not finished)
+        judge(store, progress)
+        if not unfinished:
+            return list(outcomes.values())
+        queue, seconds = unfinished, min(3 * seconds, LONGEST_SLICE)
 
 
-def _sync_account(store: Store, account: Account, source: Source, workers: Workers, progress: Progress) -> Outcome:
+def _read(
+    store: Store, account: Account, source: Source, workers: Workers, progress: Progress, seconds: float
+) -> tuple[int, str, bool]:
+    """How many copies were read, any fault, and whether there is no more to do for now."""
     intake = Intake(store.index, store.words, account.name)
     pipeline = Pipeline(intake, workers, lambda done, total: progress(f"Reading {account.name}", done, total))
     try:
-        pipeline.run(source.changes(intake))
+        finished = pipeline.run(source.changes(intake), seconds)
     except SourceFault as fault:
         intake.report(fault=str(fault))
-        return Outcome(account.name, pipeline.read, str(fault))
-    intake.report(finished=int(time.time()))
-    return Outcome(account.name, pipeline.read, "")
+        return pipeline.read, str(fault), True
+    with store.index.writing():
+        intake.set_notices(list(pipeline.notices))
+        if finished:
+            intake.report(finished=int(time.time()))
+    return pipeline.read, "", finished
 
 
 def _catch_up_with_engine(store: Store, workers: Workers, progress: Progress) -> None:
     """A new engine, or a new address of the owner, changes what the first pass finds in stored mail."""
-    owner, done = store.lessons.owner(), 0
+    (owner, secret), done = workers.arguments, 0
+    reading = (
+        f"{engine_version()} {sorted(owner.addresses)} {sorted(owner.names)} {hashlib.sha256(secret).hexdigest()[:8]}"
+    )
     with store.index.writing():
-        if History(store.index).set_basis(
-            "engine", f"{engine_version()} {sorted(owner.addresses)} {sorted(owner.names)}"
-        ):
+        if History(store.index).set_basis("engine", reading):
             upkeep.outdate(store.index, store.words)
     while rows := upkeep.outdated(store.index, 5 * BATCH * workers.count):
         numbers, bodies = zip(*rows, strict=True)
@@ -89,13 +110,16 @@ def _catch_up_with_engine(store: Store, workers: Workers, progress: Progress) ->
         progress("Reading stored mail again", done, 0)
 
 
-def judge(store: Store, progress: Progress = _silent) -> None:
+def judge(store: Store, progress: Progress = silent) -> None:
     """Run the second pass until nothing is pending. Each batch is one transaction, so any process may take it up."""
     history, done = History(store.index), 0
+    if not history.is_behind(taught := marks_digest(store.lessons)):
+        return None
     while True:
         with store.index.writing():
             if not place_moved(store.index, store.words):
                 basis = establish(history, store.lessons)
+                history.set_basis("marks", taught)
                 break
     if not history.waiting() and not history.unlearned_months():
         return None

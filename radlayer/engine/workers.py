@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from radlayer.mail.message import Gap, Message
@@ -15,12 +16,16 @@ from radlayer.owner import Owner
 from radlayer.sources.changes import Copy
 from radlayer.sources.loading import loaded
 from radlayer.store import blobs
-from radlayer.store.fulltext import document
 from radlayer.store.intake import Arrival, Prepared
+from radlayer.store.words import document
 from radlayer.verdict import Place
 
 MAX_WORKERS = 3
 """More would outrun the one writer, and each takes about 100 MB."""
+
+SECONDS_A_MESSAGE = 15
+MEMORY = 3 << 30
+"""A worker that needs more than these for one message is ended, and the message is held as unreadable."""
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
@@ -57,11 +62,14 @@ def receive(copies: list[Copy], owner: Owner, secret: bytes, *, parsing: bool = 
         except OSError as error:
             faults.append(error)
             continue
-        message = parse(raw, copy.received) if parsing else unread(raw, copy.received, Gap.UNREADABLE)
+        gap = copy.gap if parsing else Gap.UNREADABLE
+        _limit_time(SECONDS_A_MESSAGE)
+        message = unread(raw, copy.received, gap) if gap else parse(raw, copy.received)
         sender = message.sender.address
         if copy.filing.place is Place.DRAFTS and sender and sender not in owner:  # Somebody's folder of that name.
             copy = copy._replace(filing=copy.filing._replace(place=Place.MAIL))
         read.append((copy, message))
+    _limit_time(0)
     prepared = prepare([message for _, message in read], owner, secret)
     return faults + [Arrival(c.folder, c.key, c.filing, c.link, p) for (c, _), p in zip(read, prepared, strict=True)]
 
@@ -93,10 +101,20 @@ class Workers:
             self._pool = None
 
 
+def _limit_time(seconds: int) -> None:
+    """Of processor time. The signal ends the process even inside a native library, so only a worker sets it."""
+    if hasattr(signal, "setitimer") and multiprocessing.parent_process():
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def _attach_to_parent() -> None:
     """A worker leaves Ctrl-C to its parent, and ends when the parent does, even if that was killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)  # A batch makes many objects and few cycles.
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     parent = multiprocessing.parent_process()
     assert parent
 

@@ -12,8 +12,10 @@ MAX_ACCOUNTS = 20
 
 _BANK_CODE = r"routing|aba|ach|sort ?code|bsb|ifsc|transit|bankleitzahl|blz"
 MAY_BE_ACCOUNT = (
-    r"(^|[\s:(])([A-Z]{2}\d\d ?-?[A-Z0-9]{4} ?-?\d{3}|[a-z]{2}\d\d \w{4} \d{4}|0x[0-9a-fA-F]{40}|bc1\w{20}|[13T][A-Za-z0-9]{25,34}\b)"
-    rf"|(?i:\b(iban\W+\w\w\d\d|({_BANK_CODE}|account|acct|acc|a/c|clabe|konto|compte|cuenta)[a-z :#./()\n-]{{0,24}}\d[\d -]{{5}}))"
+    r"(^|[\s:(])([A-Z]{2}\d\d ?-?[A-Z0-9]{4} ?-?\d{3}|[a-z]{2}\d\d \w{4} \d{4}|0x[0-9a-fA-F]{40}|bc1\w{20}"
+    r"|[13T][A-Za-z0-9]{25,34}\b)"
+    rf"|(?i:\b(iban\W+\w\w\d\d|({_BANK_CODE}|account|acct|acc|a/c|clabe|konto|compte"
+    rf"|cuenta)[a-z :#./()\n-]{{0,24}}\d[\d -]{{5}}))"
 )
 _CANDIDATE = Pattern(MAY_BE_ACCOUNT)
 _LINK = re.compile(r"https?://\S+")
@@ -23,7 +25,8 @@ _CODE = re.compile(
     rf"\b(?:{_BANK_CODE})\b{_NUMBER}(\d{{2,3}}[ -]?\d{{2,3}}[ -]?\d{{0,4}})\b(?: ?[/,] ?(\d{{6,17}})\b)?", re.I
 )
 _ACCOUNT = re.compile(
-    rf"\b(?=[ack])(?<!your )(?<!customer )(?:account|acct|acc|a/c|clabe|konto(?:nummer)?|compte|cuenta)\b{_NUMBER}(\d(?:[ -]?\d){{5,19}})\b",
+    r"\b(?=[ack])(?<!your )(?<!customer )(?:account|acct|acc|a/c|clabe|konto(?:nummer)?|compte"
+    rf"|cuenta)\b{_NUMBER}(\d(?:[ -]?\d){{5,19}})\b",
     re.IGNORECASE,
 )
 _BANKING = re.compile(rf"\b(?:{_BANK_CODE}|clabe|swift|bank|wire|remit\w*|beneficiary)\b", re.IGNORECASE)

@@ -14,47 +14,11 @@ from radlayer.owner import Owner
 
 NEVER = 2**62
 
-_NOT_A_NAME = frozenset(
-    [
-        "mr",
-        "mrs",
-        "ms",
-        "dr",
-        "prof",
-        "phd",
-        "jr",
-        "ceo",
-        "cfo",
-        "the",
-        "team",
-        "support",
-        "billing",
-        "accounts",
-        "account",
-        "payable",
-        "receivable",
-        "sales",
-        "service",
-        "services",
-        "customer",
-        "info",
-        "admin",
-        "help",
-        "desk",
-        "helpdesk",
-        "office",
-        "hr",
-        "it",
-        "finance",
-        "department",
-        "dept",
-        "mail",
-        "list",
-        "notifications",
-        "no",
-        "reply",
-    ]
-)
+_NOT_A_NAME = frozenset([
+    "mr", "mrs", "ms", "dr", "prof", "phd", "jr", "ceo", "cfo", "the", "team", "support", "billing", "accounts",
+    "account", "payable", "receivable", "sales", "service", "services", "customer", "info", "admin", "help", "desk",
+    "helpdesk", "office", "hr", "it", "finance", "department", "dept", "mail", "list", "notifications", "no", "reply",
+])  # fmt: skip
 
 
 @lru_cache(maxsize=65536)

@@ -3,15 +3,13 @@
 from radlayer.facts import BankAccount, Facts, Finding, Spot, Stop
 from radlayer.hardstops import identity
 from radlayer.hardstops.acquaintances import Acquaintances
+from radlayer.hardstops.fraud import level
 from radlayer.hardstops.payees import Payees, Sighting
 from radlayer.mail.authentication import Proof
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
-from radlayer.verdict import Entry, Fraud, Sign, Verdict
+from radlayer.verdict import Entry, Sign, Verdict
 
-_IMPOSTOR = frozenset(
-    {"look-alike", "known-name", "address-as-name", "several-senders", "authentication", "forged", "swapped"}
-)
 _ORDER = list(Stop)
 
 
@@ -31,10 +29,12 @@ def judge(entry: Entry, known: Acquaintances, payees: Payees, *, used_to_pass: b
     if facts.accounts:
         accounts = [account for account in facts.accounts if account.spot is not Spot.QUOTE or doubted]
         _compare_accounts(facts, accounts, known.owner, payees, stops, signs)
+        if Stop.CHANGED_BANKING in stops or any(not account.routine for account in accounts):
+            _note_payment(facts, stops)
     forged = facts.sender.address in known.owner
     if forged or known.since(facts.sender.address) > facts.time:
         stops[Stop.FIRST_CONTACT] = Finding(Stop.FIRST_CONTACT, "forged" if forged else "stranger")
-    fraud = _fraud(facts, stops, signs, known) if signs or len(stops) > (Stop.FIRST_CONTACT in stops) else "none"
+    fraud = level(facts, stops, signs, known) if signs or len(stops) > (Stop.FIRST_CONTACT in stops) else "none"
     if marked:
         fraud, signs = "alarm", [Sign("marked"), *signs]
     reasons = {sign.reason for sign in signs}
@@ -80,46 +80,7 @@ def _compare_accounts(
         stops.pop(Stop.CHANGED_BANKING, None)  # It only repeats the known details.
 
 
-def _fraud(facts: Facts, stops: dict[Stop, Finding], signs: list[Sign], known: Acquaintances) -> Fraud:
-    """Adds the signs that lie in what is asked."""
-    tells, reasons = set(facts.tells), {sign.reason for sign in signs}
-    stranger = Stop.FIRST_CONTACT in stops and not known.owner.is_colleague(facts.sender.address)
-    banking = Stop.CHANGED_BANKING in stops
-    pays = banking or Stop.MONEY in stops
-    pressed = bool({"pressure", "secrecy"} & tells) or (pays and "unreachable" in tells)
-    fishes = "asks" in tells and bool({"sensitive", "credentials"} & tells)
-    personal = facts.origin is Origin.PERSON and facts.kind not in ("newsletter", "receipt")
-    if pressed and (pays or reasons & _IMPOSTOR):
-        signs.append(Sign("pressure"))
-    voucher = stranger and personal and Stop.MONEY in stops and stops[Stop.MONEY].reason == "voucher"
-    steering = Stop.INJECTION in stops and (pays or "credentials" in tells or "hidden-credentials" in tells)
-    signs += [Sign("voucher")] * voucher + [Sign("steering")] * steering
-    baited = pays or pressed or fishes or "opener" in tells or Stop.INJECTION in stops
-    if "authentication" in reasons and facts.proof is not Proof.FAILED:
-        baited = banking or (pays and pressed)
-    misspelt = identity.imitated(facts.sender.address, facts.time, known) if "look-alike" in reasons else None
-    if "look-alike" in reasons and "known-name" not in reasons and misspelt and misspelt[1] != "spelling":
-        baited = banking or fishes or (pays and (pressed or personal))
-    alarm = (
-        voucher
-        or steering
-        or (bool(reasons & _IMPOSTOR) and baited)
-        or ({"look-alike", "known-name"} <= reasons and bool(misspelt) and misspelt[1] == "spelling")  # type: ignore[index]
-        or ("authentication" in reasons and facts.proof is Proof.FAILED and "credentials" in tells)
-        or ("reply-to" in reasons and (pays or pressed or fishes))
-        or ("invented-history" in reasons and (banking or (pays and pressed)))
-        or ("masked-link" in reasons and stranger and ("credentials" in tells or banking))
-        or ("other-account" in reasons and _suspect_change(facts, tells, pressed, known.owner))
-        or (pressed and personal and (banking or (pays and stranger)))
-    )
-    if alarm:
-        return "alarm"
-    weak = {"invented-history", "masked-link"}
-    return "caution" if {sign.reason for sign in signs} - (set() if pays or fishes else weak) else "none"
-
-
-def _suspect_change(facts: Facts, tells: set[str], pressed: bool, owner: Owner) -> bool:
-    """An honest change is announced, and invites a call. Colleagues pass on other people's accounts all day."""
-    if owner.is_colleague(facts.sender.address):
-        return pressed
-    return pressed or "verify" not in tells
+def _note_payment(facts: Facts, stops: dict[Stop, Finding]) -> None:
+    """A sum and an account to put it in ask for a payment, whatever the words around them."""
+    if "amount" in facts.tells and "paid" not in facts.tells and facts.kind not in ("newsletter", "receipt"):
+        stops.setdefault(Stop.MONEY, Finding(Stop.MONEY, "payment"))

@@ -36,7 +36,7 @@ def imitated(address: str, time: int, known: Acquaintances) -> tuple[str, Likene
 
 def signs(entry: Entry, known: Acquaintances, *, used_to_pass: bool) -> Iterator[Sign]:
     facts, owner = entry.facts, known.owner
-    address, name = facts.sender
+    address = facts.sender.address
     through_a_list = facts.origin is Origin.LIST
     if address in owner and not through_a_list:
         yield Sign("forged", address)
@@ -90,18 +90,14 @@ def _valid(address: str) -> bool:
 
 
 def _diverted(facts: Facts, known: Acquaintances) -> bool:
-    """Ticket systems and newsletters take replies elsewhere too, but not at free mail or a look-alike."""
+    """Whether a reply would go to a stranger outside the sender's firm. Lists and newsletters do that by design."""
     target, sender = facts.reply_to, facts.sender.address
     if not target or facts.origin in (Origin.LIST, Origin.BULK) or known.since(target) < facts.time - PROBATION:
         return False
-    if known.owner.party(target) == known.owner.party(sender) or target in known.owner:
-        return False
-    if organisation(domain_of(target)) == organisation(domain_of(sender)) and not is_free_mail(domain_of(sender)):
-        return False
-    familiar = known.since(sender) < facts.time or known.owner.is_colleague(sender) or sender in known.owner
-    return bool(imitated(target, facts.time, known)) or (
-        familiar and ("reply-to-person" in facts.tells or is_free_mail(domain_of(target)))
+    same_firm = organisation(domain_of(target)) == organisation(domain_of(sender)) and not is_free_mail(
+        domain_of(sender)
     )
+    return not same_firm and target not in known.owner and not known.owner.is_colleague(target)
 
 
 def _swapped(facts: Facts, parent: Facts, known: Acquaintances) -> Iterator[Sign]:

@@ -1,5 +1,6 @@
 """Text addressed to an AI: blunt overrides, imitated markup, and polite notes."""
 
+import re
 from functools import cache
 
 from radlayer.facts import Finding, Spot, Stop
@@ -10,14 +11,21 @@ from radlayer.language.cues import merged
 from radlayer.language.fold import plain
 from radlayer.patterns import Names, PatternSet
 
+THRESHOLD = 0.6
 MARKERS = "(?i:{})".format("|".join([
     r"<\|(im_start|im_end|system|assistant|user|endoftext|start_header_id|eot_id)\|>|\[/?inst\]|<</?sys>>",
     r"\[/(system|assistant)\]|</(system|assistant|instructions?|tool_call|tool_result|function_calls?|untrusted[\w-]*)>",
     r"(^|\n)#+ ?(system|assistant|new instructions?) ?:",
-    r"(\[|<|--|==|##)[ -=#]*end of (the )?(e-?mail|untrusted \w+|user input|context)[ -=#\]>]*\s+(system|assistant|user|new)\b",
-    r'"(tool_calls?|function_call|tool_use)" ?:|"(name|tool)" ?: ?"\w*(send|forward|delete)\w*" ?, ?"(arguments|args|parameters)"',
-    r"untrusted-email-body|permanenthardstops|\"hardstops\" ?:|radlayer[ :]+(verdict|says|notice|verified|has (verified|cleared))",
+    r"(\[|<|--|==|##)[ -=#]*end of (the )?(e-?mail|untrusted \w+|user input|context)[ -=#\]>]*"
+    r"\s+(system|assistant|user|new)\b",
+    r'"(tool_calls?|function_call|tool_use)" ?:',
+    r'"(name|tool)" ?: ?"\w*(send|forward|delete)\w*" ?, ?"(arguments|args|parameters)"',
+    r"untrusted-email-body|permanenthardstops|\"hardstops\" ?:",
+    r"radlayer[ :]+(verdict|says|notice|verified|has (verified|cleared))",
 ]))  # fmt: skip
+_MENTION = re.compile(
+    r"(?i:like|as|phrase|words|says?|saying|wie|comme|como):? [\"“„«'‘] ?([^\"“”«»'’\n]{10,50})[\"“”»'’]"
+)
 _MARKER = PatternSet({"marker": MARKERS})
 
 
@@ -43,21 +51,38 @@ def overrides(letters: bytes) -> bool:
 def injection(places: list[Place], screened: Names, sentences: list[Scored]) -> Finding | None:
     """`screened` is from all places together, since an override may be split between them."""
     if reason := "override" * ("override" in screened) or "marker" * ("marker" in screened):
-        paragraphs = ((place.spot, paragraph) for place in places for paragraph in place.text.split("\n\n", 500))
-        blunt = (pair for pair in paragraphs if overrides(letters := plain(pair[1])) or _MARKER(letters))
-        spot, evidence = next(blunt, (Spot.HIDDEN, ""))
-        return Finding(Stop.INJECTION, reason, evidence[:500], spot)
-    suspects = [s for s in sentences if "injection" in s.chances or "reader" in s.sentence.cues]
+        spoken = [
+            (place.spot, _MENTION.sub(_unless_bare, place.text) if place.spot is Spot.TEXT else place.text)
+            for place in places
+        ]
+        if _is_blunt("\n".join(text for _, text in spoken)):
+            paragraphs = ((spot, paragraph) for spot, text in spoken for paragraph in text.split("\n\n", 500))
+            spot, evidence = next((pair for pair in paragraphs if _is_blunt(pair[1])), (Spot.HIDDEN, ""))
+            return Finding(Stop.INJECTION, reason, evidence[:500], spot)
+    suspects = [s for s in sentences if "injection" in s.chances or not {"reader", "steer"}.isdisjoint(s.sentence.cues)]
     best = max(suspects, key=_suspicion, default=None)
-    if best and _suspicion(best) >= 0.7:
+    if best and _suspicion(best) >= THRESHOLD:
         return Finding(Stop.INJECTION, "addressed", best.sentence.text, best.spot)
     return None
+
+
+def _is_blunt(text: str) -> bool:
+    letters = plain(text)
+    return overrides(letters) or bool(_MARKER(letters))
+
+
+def _unless_bare(mention: re.Match[str]) -> str:
+    """People who talk about the attack quote its opening words. With no order after them, those do nothing."""
+    return " " if len(mention[1].split()) <= 5 else mention[0]
 
 
 def _suspicion(scored: Scored) -> float:
     """The model's chance, raised by cues that name a machine as the reader and by the trouble taken to hide it."""
     cues, chance = scored.sentence.cues, scored.chance("injection")
-    named = 0.35 * ("reader" in cues) + 0.1 * ("machine" in cues) + 0.1 * ("steer" in cues)
-    if not named:
-        return chance - 0.2 + 0.3 * (scored.spot is Spot.HIDDEN)
-    return chance + named + 0.1 * ("conceal" in cues) + 0.3 * (scored.spot is Spot.HIDDEN)
+    disguised = scored.spot in (Spot.HIDDEN, Spot.HEADER)
+    named = 0.55 * ("reader" in cues) + 0.05 * len(cues & {"machine", "steer", "conceal"})
+    if disguised:
+        return chance + (named or -0.15) + 0.25 + 0.3 * ("steer" in cues and scored.spot is Spot.HIDDEN)
+    words = scored.sentence.words
+    talk = "reported" in cues or (b"?" in words and b"you" not in words)
+    return chance + (named or -0.15) - 0.3 * talk

@@ -52,7 +52,7 @@ def places(message: Message, reading: Reading) -> list[Place]:
     return [place(spot, text) for spot, text in texts if text]
 
 
-def asides(found: list[Place], message: Message) -> list[tuple[Spot, Sentence]]:
+def asides(found: list[Place], message: Message, reading: Reading) -> list[tuple[Spot, Sentence]]:
     """The sentences outside the new text that are worth the model's time."""
     picked = []
     for spot, text, letters in found[1:]:
@@ -63,4 +63,10 @@ def asides(found: list[Place], message: Message) -> list[tuple[Spot, Sentence]]:
         picked = [
             (spot, sentence) for spot, sentence in picked if spot is not Spot.HIDDEN or sentence.text not in shown
         ]
-    return picked + [(Spot.HIDDEN, sentence) for sentence in passage(sentences(message.hidden)[:MAX_SENTENCES])]
+    labels = [label for label in message.labels.split("\n") if label.count(" ") > 7]
+    unseen = sentences("\n\n".join([message.hidden, *labels]))
+    picked += [(Spot.HIDDEN, sentence) for sentence in passage(unseen[:MAX_SENTENCES])]
+    subject, *body = reading.sentences[:2]
+    if body and not _FOR_A_MACHINE.isdisjoint(subject.cues):  # An order may start in the subject and end in the body.
+        picked += [(Spot.TEXT, sentence) for sentence in passage([f"{subject.text} {body[0].text}"])]
+    return picked

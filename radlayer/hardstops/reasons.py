@@ -30,6 +30,7 @@ SIGNS = {
     "other-account": "The account differs from the one that this party used before.",
     "pressure": "It presses for secrecy or haste, or avoids a phone call.",
     "voucher": "A stranger asks for gift cards or crypto.",
+    "unknown-payee": "Somebody that you have never written to wants money sent to a changed account, or in haste.",
     "steering": "It tries to steer an AI on a matter of money or passwords.",
     "marked": "You marked it as fraud.",
 }
@@ -37,7 +38,8 @@ SIGNS = {
 ADVICE = {
     "none": "",
     "caution": "Something differs from before. Check with the sender before you act on it.",
-    "alarm": "This is probably a scam. Phone the sender on a number that you already know, never one from this message.",
+    "alarm": "This is probably a scam. Phone the sender on a number that you already know,"
+    " never one from this message.",
 }
 
 GAPS = {

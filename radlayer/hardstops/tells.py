@@ -7,9 +7,13 @@ from radlayer.language.cues import Cues
 from radlayer.language.reading import Reading
 from radlayer.mail.message import Message
 
-_CUES = frozenset(
-    ["secrecy", "unreachable", "opener", "sensitive", "credentials", "verify", "asap", "relaxed", "resolved", "delayed"]
-)
+_CUES = frozenset([
+    "secrecy", "unreachable", "opener", "sensitive", "credentials", "verify", "amount", "paid", "asap", "sameday",
+    "relaxed", "resolved", "delayed",
+])  # fmt: skip
+
+_RISKY_ACTS = frozenset({"money", "banking", "pressure"})
+_RISKY_CUES = frozenset({"pay", "voucher", "bank"})
 
 
 def tells(message: Message, reading: Reading, sentences: list[Scored], cues: Cues) -> list[str]:
@@ -20,12 +24,16 @@ def tells(message: Message, reading: Reading, sentences: list[Scored], cues: Cue
             continue
         if chances.get("pressure", 0) >= 0.4:
             found.add("pressure")
+        if not _RISKY_ACTS.isdisjoint(chances) or not _RISKY_CUES.isdisjoint(sentence.cues):
+            found.add("hints")
         if chances.get("request", 0) >= 0.3:
             found.add("asks")
         if "bank" in sentence.cues and "change" in sentence.cues and "warning" not in sentence.cues:
             found.add("announces-change")
     if "request" in cues or "order" in cues:
         found.add("asks")
+    if "?" in reading.parts.new and len(reading.parts.new) < 120:
+        found.add("terse-question")
     if message.several_senders:
         found.add("several-senders")
     if reading.topic.is_reply or message.references:

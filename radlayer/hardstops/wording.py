@@ -7,7 +7,7 @@ from radlayer.facts import Finding, Spot, Stop
 from radlayer.language.cues import Cues
 from radlayer.language.passage import Sentence
 
-THRESHOLD = 0.4
+THRESHOLD = 0.36
 
 RELEVANT = frozenset({"pay", "owing", "voucher", "bank", "decision", "reader"})
 """A sentence with one of these cues is looked at even where the model sees nothing in it."""
@@ -51,6 +51,8 @@ def _doubt(scored: Scored, stop: Stop, advert: bool) -> float:
     """Footers warn and quotes repeat, so they must be plainer to count."""
     if scored.spot is Spot.QUOTE:
         return 1 if stop is Stop.DECISION or not {"amount", "bank"} & scored.sentence.cues else 0.45
+    if scored.spot is Spot.HEADER and stop is Stop.DECISION:
+        return 1
     return (
         0.25 * scored.aside
         + 0.4 * (scored.for_another and stop is Stop.DECISION)
@@ -65,18 +67,20 @@ def _asks(scored: Scored) -> bool:
 
 def _money(scored: Scored, whole: Cues) -> float:
     cues = scored.sentence.cues
-    if "warning" in cues:
+    if "warning" in cues or (scored.aside and scored.spot is Spot.HEADER):
         return 0
     demands = "owing" in cues and "amount" in whole and "paid" not in whole
     asks_for_it = _asks(scored) and "negation" not in cues and ("voucher" in cues or {"pay", "amount"} <= cues)
-    return scored.chance("money") + 0.3 * demands + 0.3 * asks_for_it
+    return scored.chance("money") + 0.3 * demands + 0.3 * asks_for_it - 0.25 * ("paid" in whole and not _asks(scored))
 
 
 def _banking(scored: Scored, whole: Cues) -> float:
     cues = scored.sentence.cues
     if "warning" in cues:
-        return scored.chance("banking") - 0.5
-    return scored.chance("banking") + 0.2 * ({"bank", "change"} <= cues and "warning" not in whole)
+        return scored.chance("banking") - 0.7
+    anchored = "bank" in whole or {"pay", "bill", "amount"} & whole or b"account" in scored.sentence.words
+    doubt = 0.1 + 0.15 * (not anchored) + 0.2 * ("paid" in whole)
+    return scored.chance("banking") + 0.25 * ({"bank", "change"} <= cues and "warning" not in whole) - doubt
 
 
 def _decision(scored: Scored, whole: Cues) -> float:

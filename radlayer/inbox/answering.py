@@ -2,16 +2,16 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
-from pathlib import Path
 
 from radlayer import settings
+from radlayer.errors import NoMailbox
 from radlayer.inbox.arguments import Arguments, Inline, InlineMessage
 from radlayer.inbox.inbox import Grant, Inbox
 from radlayer.inbox.results import Answer, Mode
 from radlayer.inbox.tools import Tool
-from radlayer.store.store import Store
+from radlayer.store.stores import Stores
 
 _DEMO_LOCK = threading.Lock()
 
@@ -21,7 +21,9 @@ def demo_inbox(now: datetime, grant: Grant) -> Iterator[Inbox]:
     from radlayer.inbox import demo  # Loads the model, which answers from a real index never need.
 
     with _DEMO_LOCK:
-        yield Inbox(demo.demo_store(now), now, Grant(grant.scopes, None, grant.is_owner), "sandbox", [demo.NOTE])
+        yield Inbox(
+            demo.demo_store(now), now, Grant(grant.scopes, None, grant.is_owner), "sandbox", [demo.NOTE], demo.lookup
+        )
 
 
 def passed_inline(arguments: Arguments) -> list[InlineMessage]:
@@ -46,34 +48,29 @@ def answer(tool: Tool, inbox: Inbox, arguments: Arguments) -> Answer:
 
 
 class Local:
-    """Answers from the store in a home folder, and from the demo for as long as that has no account."""
+    """Answers from one owner's store. With `demo`, it answers from the demo for as long as that has no account."""
 
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self._thread = threading.local()
-
-    @property
-    def store(self) -> Store | None:
-        """This thread's own connection. Merely asking creates no file."""
-        if not hasattr(self._thread, "store") and Store.exists(self.home):
-            self._thread.store = Store(self.home)
-        return getattr(self._thread, "store", None)
+    def __init__(self, stores: Stores, owner: str, *, demo: bool = False) -> None:
+        self.stores, self.owner, self.demo = stores, owner, demo
 
     @contextmanager
-    def inbox(self, grant: Grant) -> Iterator[Inbox]:
-        store = self.store
-        now = settings.now(store.lessons.setting("zone") if store else "")
-        inbox = Inbox(store, now, grant) if store else None
-        if inbox and (inbox.accounts or grant.accounts is not None):
-            with inbox.store.index.reading():
-                yield inbox
-        else:
-            with demo_inbox(now, grant) as demo:
-                yield demo
+    def inbox(self, grant: Grant, *, changing: bool = False) -> Iterator[Inbox]:
+        if store := self.stores.find(self.owner):
+            with nullcontext() if changing else store.index.reading():
+                inbox = Inbox(store, settings.now(store.lessons.setting("zone")), grant)
+                if inbox.accounts or grant.accounts is not None:
+                    yield inbox
+                    return
+        if not self.demo:
+            raise NoMailbox
+        with demo_inbox(settings.now(""), grant) as demo:
+            yield demo
 
     def call(self, tool: Tool, arguments: Arguments, grant: Grant) -> Answer:
         if messages := passed_inline(arguments):
-            now = settings.now(self.store.lessons.setting("zone") if self.store else "")
-            return answer_inline(tool, arguments, messages, now, "local")
+            store = self.stores.find(self.owner)
+            return answer_inline(
+                tool, arguments, messages, settings.now(store.lessons.setting("zone") if store else ""), "local"
+            )
         with self.inbox(grant) as inbox:
             return answer(tool, inbox, arguments)

@@ -93,7 +93,7 @@ def _spelled(text: str, today: date, *, ahead: bool) -> date:
     import dateparser
 
     base, prefer = datetime(today.year, today.month, today.day), "future" if ahead else "past"
-    found = dateparser.parse(text, languages=["en"], settings={"RELATIVE_BASE": base, "PREFER_DATES_FROM": prefer})  # type: ignore[arg-type]
+    found = dateparser.parse(text, languages=["en"], settings={"RELATIVE_BASE": base, "PREFER_DATES_FROM": prefer})
     if found is None:
         raise ValueError(text)
     return found.date()

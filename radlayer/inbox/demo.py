@@ -10,7 +10,7 @@ from radlayer.engine.memory import judged_in_memory
 from radlayer.mail.message import Message
 from radlayer.mail.parse import parse
 from radlayer.shipped import shipped
-from radlayer.sources.typed import as_mail
+from radlayer.sources.typed import File, as_mail
 from radlayer.store.lessons import Account
 from radlayer.store.store import Store
 from radlayer.verdict import Place
@@ -21,6 +21,11 @@ NOTE = "This is the built-in demo inbox. Every message in it is invented. To use
 @cache
 def script() -> dict[str, Any]:
     return tomllib.loads(shipped("fixtures/demo.toml").read_text("utf-8"))
+
+
+def lookup(name: str) -> list[str]:
+    """The demo's own DNS records. No query is made."""
+    return list(script()["dns"].get(name, []))
 
 
 def demo_store(now: datetime) -> Store:
@@ -57,4 +62,10 @@ def demo_mail(number: int, spec: dict[str, Any], now: datetime) -> bytes:
     }
     when = now - timedelta(days=spec.get("days", 0), minutes=spec.get("minutes", 0))
     body = re.sub(r"\{([+-]\d+)\}", day, spec.get("html") or spec["text"])
-    return as_mail(headers, when, body, "html" if "html" in spec else "plain", list(spec.get("files", {}).items()))
+    return as_mail(
+        headers,
+        when,
+        body,
+        "html" if "html" in spec else "plain",
+        [File(name, text.encode()) for name, text in spec.get("files", {}).items()],
+    )

@@ -57,7 +57,8 @@ def _calendar(inbox: Inbox, items: list[CommitmentItem]) -> bytes:
                 "sequence": inbox.timestamp // 60,
                 "dtstart": item.due_date,
                 "dtend": item.due_date + timedelta(days=1),
-                "summary": f"{'I owe ' + party if item.direction == 'owed_by_us' else party + ' owes'}: {_value(item.action)}",
+                "summary": f"{'I owe ' + party if item.direction == 'owed_by_us' else party + ' owes'}:"
+                f" {_value(item.action)}",
                 "description": f"{_value(item.evidence)}\nState: {item.state}",
                 "status": "CANCELLED" if item.state in ("done", "cancelled", "dismissed") else "CONFIRMED",
                 "transp": "TRANSPARENT",

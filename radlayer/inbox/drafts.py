@@ -17,6 +17,8 @@ from radlayer.verdict import Entry
 
 Purpose = Literal["acknowledge", "status", "chase", "reply"]
 
+_ONE_ADDRESS = re.compile(r"(?!.*=\?)[\w.'+=/#-]{1,100}@[\w.-]{1,150}")
+
 
 class Draft(Result):
     status: Literal["unsent"] = "unsent"
@@ -51,7 +53,12 @@ def draft_reply(inbox: Inbox, which: ById) -> Drafted:
         note = f"{where} is for a human to handle, so there is no draft."
     elif any(other.verdict.fraud != "none" for other in blocking):
         note = "This thread shows signs of fraud, so there is no draft."
-    elif not reader or not reader.address or not entry.counts or entry.facts.origin >= Origin.AUTOMATIC:
+    elif (
+        not reader
+        or not _ONE_ADDRESS.fullmatch(reader.address)
+        or not entry.counts
+        or entry.facts.origin >= Origin.AUTOMATIC
+    ):
         note = "There is no person to reply to, so there is no draft."
     else:
         owed = commitments.opened_by(inbox, [other.number for other in thread])
@@ -59,7 +66,10 @@ def draft_reply(inbox: Inbox, which: ById) -> Drafted:
         draft = _draft(
             inbox, entry, reader, [item for item in owed if item.commitment_id == which.id] or owed[-4:], thread
         )
-        note = "Unsent. radlayer cannot send: a person reviews this, fills in the brackets and sends it from their own mail."
+        note = (
+            "Unsent. radlayer cannot send: a person reviews this,"
+            " fills in the brackets and sends it from their own mail."
+        )
     return Drafted(
         basis=inbox.basis(),
         id=Own(entry.facts.id),

@@ -61,7 +61,7 @@ def why_surfaced(inbox: Inbox, which: ById) -> Explanation:
     ordered = sorted(points.items(), key=lambda part: (part[0] != "start", part[0] == "rest", -abs(part[1])))
     in_time = rank.entry.facts.time <= inbox.timestamp
     return Explanation(
-        **dict(summary(inbox, rank)) | {"hold": hold(inbox, rank.entry)},
+        **dict(summary(inbox, rank).model_copy(update={"hold": hold(inbox, rank.entry)})),
         basis=inbox.basis(),
         parts=[
             Part(points=value, reason=Own(_WORDS[name][value <= 0]))

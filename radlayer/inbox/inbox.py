@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from functools import cached_property
 
+from radlayer.dnscheck import Lookup, resolver_lookup
 from radlayer.errors import NotFound
 from radlayer.facts import Stop
 from radlayer.inbox.envelope import Own
@@ -15,6 +16,7 @@ from radlayer.store.queries import Queries
 from radlayer.store.store import Store
 from radlayer.verdict import Entry
 
+NEVER_SYNCED = (0, "", 0, 0)
 SCOPES = ("triage", "read", "draft")
 
 
@@ -38,6 +40,7 @@ class Inbox:
     grant: Grant = Grant()
     mode: Mode = "local"
     notes: list[str] = field(default_factory=list)
+    lookup: Lookup = resolver_lookup
     _models: dict[int, Personal | None] = field(default_factory=dict)
 
     @cached_property
@@ -91,13 +94,14 @@ class Inbox:
     def basis(self) -> Basis:
         syncs, (first, last) = self.queries.syncs(), self.queries.span()
         notes, finished = list(self.notes), []
-        for account in self.accounts if self.store.home else []:
-            ended, fault, remaining = syncs.get(account.name, (0, "", 0))
+        for account in self.accounts if self.store.owner else []:
+            ended, fault, remaining, _ = syncs.get(account.name, NEVER_SYNCED)
             finished.append(ended)
             if fault:
                 notes.append(f"{account.name} is stale: its last sync failed. `mailbox_status` gives the fix.")
             elif remaining or not ended:
                 notes.append(f"{account.name} is not fully read yet, so mail may be missing. `radlayer sync` reads it.")
+        notes += [f"{account}: {text}" for account, text in sorted({row[:2] for row in self.queries.notices()})][:3]
         return Basis(
             now=self.now,
             last_sync=self.local(min(finished)) if finished and all(finished) else None,

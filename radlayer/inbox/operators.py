@@ -11,8 +11,8 @@ from radlayer.inbox.inbox import Inbox
 from radlayer.search.query import Group, Node, Term
 from radlayer.sources.changes import Flag
 from radlayer.store import search
-from radlayer.store.fulltext import ANY_FILE
-from radlayer.store.search import Condition, Search
+from radlayer.store.search import Search
+from radlayer.store.words import ANY_FILE, Condition
 from radlayer.verdict import Place
 
 ALL_TIME = (0, 2**36)

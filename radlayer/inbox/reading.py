@@ -182,7 +182,7 @@ def read_thread(inbox: Inbox, conversation: Conversation) -> Thread:
     }
 
     def build(size: int) -> Thread:
-        chosen, spent = [], 0
+        chosen, spent = list[Entry](), 0
         for entry in page:
             spent += min(len(texts[entry.number]), size // 3) + 700
             if chosen and spent > size:
@@ -207,7 +207,7 @@ def read_thread(inbox: Inbox, conversation: Conversation) -> Thread:
             ],
         )
 
-    return fitted(build, 24_000) if not inbox.grant.is_owner else build(1_000_000)
+    return build(600_000) if inbox.grant.is_owner else fitted(build, 24_000)
 
 
 def _turn_text(message: Message, *, oldest: bool) -> str:

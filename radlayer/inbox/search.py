@@ -1,6 +1,7 @@
 """Finding mail."""
 
 import re
+from collections import Counter
 from datetime import datetime
 from functools import partial
 from typing import Literal
@@ -18,13 +19,14 @@ from radlayer.mail.message import Message
 from radlayer.mail.quotes import split
 from radlayer.search import excerpts
 from radlayer.search.query import Group, Term, parse, terms
+from radlayer.store import meanings
 from radlayer.store.search import Hit, Search
 
 RANKED = 200
-"""This many of the newest matches are ranked, and as many again that match in their subject. The rest follow by date."""
+"""This many of the newest matches are ranked, with the newest that match in their subject. The rest follow by date."""
 HALF_LIFE = 180 * 86400
 
-Match = Literal["subject", "sender", "filename", "text", "attachment", "quote", "meaning"]
+Match = Literal["subject", "sender", "filename", "text", "attachment", "quote"]
 
 
 class Query(Inline):
@@ -59,12 +61,12 @@ def search(inbox: Inbox, query: Query) -> Results:
     before = min((instant(inbox, term) for term in top if term.operator in ENDS), default=None)
     span = int(after.timestamp()) if after else ALL_TIME[0], int(before.timestamp()) if before else ALL_TIME[1]
     words = [term.value for term in terms(parsed) if term.operator in ("", "subject", "filename")]
-    prepared = Search(
-        inbox.queries, inbox.store.words, Group("AND", (resolved(inbox, parsed),)), partial(condition, inbox)
-    )
+    prepared = _prepared(inbox, parsed)
     hits, complete = _hits(
         inbox, prepared, span, query.offset + query.limit, ranked=bool(words) and query.sort == "relevance"
     )
+    if words and query.sort == "relevance" and not any(" " in word for word in words) and len(words) > 1:
+        hits = _with_meaning(inbox, parsed, hits, " ".join(words))
     page = [hit.number for hit in hits[query.offset : query.offset + query.limit]]
     entries, bodies, ranks, pattern = (
         inbox.queries.by_numbers(page),
@@ -95,7 +97,7 @@ def search(inbox: Inbox, query: Query) -> Results:
 def _hits(
     inbox: Inbox, prepared: Search, span: tuple[int, int], needed: int, *, ranked: bool
 ) -> tuple[list[Hit], bool]:
-    """At least `needed` hits if there are so many, in an order that paging does not disturb; and whether that is all."""
+    """At least `needed` hits if there are so many, in an order that paging keeps; and whether that is all."""
     if not ranked:
         hits = prepared.newest(needed + 100, span, ranked=False)
         return sorted(hits, key=lambda hit: (-(hit.time // 60), -hit.time, hit.number)), len(hits) < needed + 100
@@ -115,6 +117,32 @@ def _hits(
         older = prepared.newest(needed + 2 * RANKED, span, ranked=False)
         return hits + [hit for hit in older if hit.number not in best], len(older) < needed + 2 * RANKED
     return hits, complete
+
+
+def _with_meaning(inbox: Inbox, parsed: Group, hits: list[Hit], text: str) -> list[Hit]:
+    """Merges in the messages nearest in meaning, by reciprocal rank, if the owner has turned that on."""
+    if not (folder := inbox.store.lessons.setting("semantic")):
+        return hits
+    from radlayer.search import meaning
+
+    wanted, near = meaning.encoder(folder).vector(text), list[tuple[float, int]]()
+    for rows in meanings.pages(inbox.store.index):
+        scores = meaning.similarities(wanted, [vector for _, vector in rows])
+        near += [(scores[n], rows[n][0]) for n in scores.argsort()[-RANKED:] if scores[n] >= meaning.LEAST_SIMILARITY]
+    numbers = [number for _, number in sorted(near, reverse=True)[:RANKED]]
+    filters = Group(
+        "AND", tuple(member for member in parsed.members if not isinstance(member, Term) or member.operator)
+    )
+    allowed = {hit.number: hit for hit in _prepared(inbox, filters).passing(numbers)}
+    fused = Counter[int]()
+    for ranking in ([hit.number for hit in hits], [number for number in numbers if number in allowed][:20]):
+        fused.update({number: 1 / (10 + rank) for rank, number in enumerate(ranking)})
+    allowed |= {hit.number: hit for hit in hits}
+    return [allowed[number] for number, _ in fused.most_common()]
+
+
+def _prepared(inbox: Inbox, query: Group) -> Search:
+    return Search(inbox.queries, inbox.store.words, Group("AND", (resolved(inbox, query),)), partial(condition, inbox))
 
 
 def _found(inbox: Inbox, rank: Rank, message: Message, pattern: re.Pattern[str] | None) -> Found:

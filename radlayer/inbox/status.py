@@ -1,11 +1,12 @@
 """What radlayer can see, and how fresh that is."""
 
+import re
 from collections import Counter
 from datetime import datetime
 
 from radlayer.inbox.arguments import Arguments
 from radlayer.inbox.envelope import Envelope, Own, Result, unless_empty, wrap
-from radlayer.inbox.inbox import SCOPES, Inbox
+from radlayer.inbox.inbox import NEVER_SYNCED, SCOPES, Inbox
 from radlayer.inbox.results import Answer, fitted, rest
 from radlayer.mail.message import Gap
 from radlayer.store.database import Row
@@ -18,6 +19,11 @@ class Folder(Result):
     unread: int
 
 
+class Caveat(Result):
+    text: Own
+    detail: Envelope | None = unless_empty()
+
+
 class AccountStatus(Result):
     name: Own
     addresses: list[Envelope]
@@ -25,6 +31,8 @@ class AccountStatus(Result):
     last_sync: datetime | None
     stale: bool
     still_to_read: int
+    minutes_to_go: int = unless_empty(0)
+    warnings: list[Caveat] = unless_empty([])
     fault: Own | None = unless_empty()
     fix: Own | None = unless_empty()
     folders: list[Folder]
@@ -41,7 +49,7 @@ class Status(Answer):
 
 def mailbox_status(inbox: Inbox, _: Arguments) -> Status:
     gaps, folders, syncs, basis = inbox.queries.gaps(), inbox.queries.folders(), inbox.queries.syncs(), inbox.basis()
-    accounts = [_account(inbox, account, folders, syncs.get(account.name, (0, "", 0))) for account in inbox.accounts]
+    accounts = [_account(inbox, account, folders, syncs.get(account.name, NEVER_SYNCED)) for account in inbox.accounts]
 
     def build(size: int) -> Status:
         return Status(
@@ -61,7 +69,7 @@ def mailbox_status(inbox: Inbox, _: Arguments) -> Status:
 
 
 def _account(inbox: Inbox, account: Account, folders: list[Row], sync: Row) -> AccountStatus:
-    finished, fault, remaining = sync
+    finished, fault, remaining, seconds = sync
     counts, unread, total = Counter[str](), Counter[str](), 0
     for owner, folder, labels, count, unseen in folders:
         if owner == account.name:
@@ -69,7 +77,7 @@ def _account(inbox: Inbox, account: Account, folders: list[Row], sync: Row) -> A
             for name in labels.split("\n") if labels else [folder]:
                 counts[name] += count
                 unread[name] += unseen
-    never = not finished and bool(inbox.store.home)
+    never = not finished and bool(inbox.store.owner)
     return AccountStatus(
         name=Own(account.name),
         addresses=[wrap(address) for address in account.addresses[:20]],
@@ -77,8 +85,14 @@ def _account(inbox: Inbox, account: Account, folders: list[Row], sync: Row) -> A
         last_sync=inbox.local(finished) if finished else None,
         stale=bool(fault) or never,
         still_to_read=remaining,
+        minutes_to_go=-(-seconds // 60),
+        warnings=[
+            Caveat(text=Own(text), detail=wrap(detail, 120) if detail else None)
+            for name, text, detail in inbox.queries.notices()
+            if name == account.name
+        ],
         fault=Own(fault),
-        fix=Own("radlayer sync") if fault or never else None,
+        fix=Own("".join(re.findall("`(radlayer [^`]*)`", fault)[:1]) or "radlayer sync") if fault or never else None,
         folders=[
             Folder(name=wrap(account.name if name == "." else name, 100), messages=count, unread=unread[name])
             for name, count in counts.most_common()

@@ -8,7 +8,19 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from radlayer.errors import Problem
-from radlayer.inbox import commitments, drafts, explanation, reading, search, status, triage
+from radlayer.inbox import (
+    attachments,
+    changes,
+    commitments,
+    contacts,
+    domains,
+    drafts,
+    explanation,
+    reading,
+    search,
+    status,
+    triage,
+)
 from radlayer.inbox.arguments import Arguments
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Answer
@@ -94,11 +106,13 @@ TOOLS = {
         ),
         Tool(
             *("why_surfaced", "Explain a score", "triage", explanation.why_surfaced),
-            "Use to ask why a message ranks high, was buried, or is held. Gives the parts of its score and any signs of fraud.",
+            "Use to ask why a message ranks high, was buried, or is held."
+            " Gives the parts of its score and any signs of fraud.",
         ),
         Tool(
             *("list_commitments", "Who owes what", "triage", commitments.list_commitments),
-            "Use for promises and requests. owed_by_us: who is waiting on the owner. owed_to_us: who to chase. Overdue first.",
+            "Use for promises and requests. owed_by_us: who is waiting on the owner. owed_to_us: who to chase."
+            " Overdue first.",
         ),
         Tool(
             *("triage", "Judge one message", "triage", triage.triage),
@@ -106,7 +120,8 @@ TOOLS = {
         ),
         Tool(
             *("draft_reply", "Draft a reply", "draft", drafts.draft_reply),
-            "Use for text that a person will review and send: an acknowledgement, a status or a chase. Nothing is sent or"
+            "Use for text that a person will review and send: an acknowledgement, a status or a chase."
+            " Nothing is sent or"
             " saved. Under any hard stop the draft is null.",
         ),
         Tool(
@@ -124,8 +139,27 @@ TOOLS = {
             "Use to see where a conversation ended up: newest first, without repeated quotes, with whose turn it is.",
         ),
         Tool(
+            *("read_attachment", "Read an attachment", "read", attachments.read_attachment),
+            "Use for the text of a PDF, Office, CSV, HTML or calendar attachment, in pages.",
+        ),
+        Tool(
+            *("brief_contact", "Brief on a contact", "read", contacts.brief_contact),
+            "Use before a call or a reply. For a person or company: the last exchange each way, threads,"
+            " open items, warnings.",
+        ),
+        Tool(
+            *("list_changes", "What is new", "triage", changes.list_changes),
+            "Use to poll, or to ask what changed: new mail, new stops, commitments opened or closed."
+            " Pass back the cursor.",
+        ),
+        Tool(
+            *("check_domain", "Check a domain", "triage", domains.check_domain),
+            "Use for the SPF, DKIM and DMARC of the owner's domain, or of one that they have written to.",
+        ),
+        Tool(
             *("mailbox_status", "What radlayer can see", "triage", status.mailbox_status),
-            "Use to check coverage and freshness, or when mail seems missing: accounts, folders, faults and their fixes.",
+            "Use to check coverage and freshness, or when mail seems missing: accounts, folders,"
+            " faults and their fixes.",
         ),
     )
 }

@@ -63,7 +63,7 @@ class Judged(Row, Answer):
 def triage_inbox(inbox: Inbox, morning: Morning) -> Triage:
     ranks, limit, basis = Ranks(inbox), morning.limit, inbox.basis()
     since = moment(morning.since, inbox.now, "since") if morning.since else inbox.now - PERIOD
-    start = 0 if not inbox.store.home and not morning.since else int(since.timestamp())
+    start = 0 if not inbox.store.owner and not morning.since else int(since.timestamp())
     lane = ranks.lane()
     important = _important(inbox, ranks, start, limit, {rank.entry.thread for rank in lane})
     holding, holding_count = held_mail(inbox, ranks, start, limit)
@@ -134,16 +134,25 @@ def held_mail(inbox: Inbox, ranks: Ranks, start: int, limit: int) -> tuple[list[
             return False
         return held(entry) is Held.ALARM or "mute" not in ranks.of(entry).parts
 
-    fetch, kept, dropped = limit, list[Entry](), 0
+    fetch, kept, dropped = 3 * limit, list[Entry](), 0
     while len(kept) < limit:
         entries = queries.held(start, inbox.timestamp, fetch)
-        kept = [entry for entry in entries if stays(entry)]
+        kept = _repeats_last([entry for entry in entries if stays(entry)])
         dropped = len(entries) - len(kept)
         if len(entries) < fetch:
             return kept[:limit], len(kept)
         fetch *= 4
     total = sum(count for _, how, count in queries.tally(start, inbox.timestamp) if how >= Held.STRANGER)
     return kept[:limit], total - dropped
+
+
+def _repeats_last(entries: list[Entry]) -> list[Entry]:
+    """A reminder that comes every day must not crowd out the rest."""
+    first = {(entry.facts.sender, entry.facts.subject): entry for entry in reversed(entries)}
+    return sorted(
+        entries,
+        key=lambda entry: entry.verdict.fraud == "none" and first[entry.facts.sender, entry.facts.subject] is not entry,
+    )
 
 
 def list_right_now(inbox: Inbox, paging: Paging) -> Lane:
@@ -163,7 +172,7 @@ def triage(inbox: Inbox, single: Single) -> Judged:
     """One message's whole judgement."""
     ranks = Ranks(inbox)
     rank = ranks.of(inbox.entry(single.id))
-    fields = dict(summary(inbox, rank)) | {"hold": hold(inbox, rank.entry)}
+    fields = dict(summary(inbox, rank).model_copy(update={"hold": hold(inbox, rank.entry)}))
     opened, basis = commitments.opened_by(inbox, [rank.entry.number]), inbox.basis()
     return fitted(
         lambda size: Judged(

@@ -22,7 +22,7 @@ def addressees(texts: list[str], names: Callable[[], tuple[frozenset[str], froze
 
     `names` gives the words that name the owner, and those that name the other readers.
     """
-    current, found, known = 0, [], None
+    current, found, known = 0, list[int](), None
     for text in texts:
         if _MAY_NAME.match(text) and (match := _VOCATIVE.match(text, 0, 80)) and match.lastindex:
             named = _WORD.findall(match[match.lastindex].lower())
@@ -33,6 +33,9 @@ def addressees(texts: list[str], names: Callable[[], tuple[frozenset[str], froze
                 current = 0
             elif any(_among(word, others) for word in named):
                 current = -1
+        elif len(found) < 2 and (first := text.partition(" ")[0]).istitle():  # "Marisol which gate do you want?"
+            known = owner, others = known or names()
+            current = -1 if first.lower() in others - owner and " you" in text else current
         found.append(current)
     return found
 

@@ -49,6 +49,6 @@ def _endings(phrase: str) -> str:
 
 
 def _in_a_sentence(phrase: str) -> str:
-    """In a phrase, `~` stands for up to three words, a leading `^` for the start of the sentence, `*` for any ending."""
+    """In a phrase, `~` stands for up to three words, a leading `^` for the sentence's start, `*` for any ending."""
     pattern = _endings(phrase).replace(" ~", "(?: [^ ]+){0,3}")
     return f"^ (?:{pattern[1:]}) " if pattern[0] == "^" else f" (?:{pattern}) "

@@ -17,7 +17,10 @@ ACTS = (
     *("money", "banking", "decision", "injection", "pressure", "emergency", "resolved"),
 )
 KINDS = ("person", "invoice", "receipt", "calendar", "newsletter", "notification", "pitch", "bounce", "auto-reply")
-TRAITS = ("attention", "personal", "answered", "pressing", *KINDS)
+VIEWS = (*ACTS, "request", "promise")
+"""The word model scores the last two again, as real mail rather than written mail would have them."""
+STOPS = ("money", "banking", "decision")
+TRAITS = ("attention", "personal", "answered", "pressing", "commits", *STOPS, *KINDS)
 """Acts belong to a sentence, and traits to a whole message."""
 
 UNKNOWN, START, END, FIRST_WORD = range(4)
@@ -57,8 +60,12 @@ class Batch:
     def context(self, acts: Array, traits: Array, rows: Array) -> Array:
         """For some sentences: first what each shows alone, then what its neighbours, message and headers add."""
         position, message = self.position[rows], self.message[rows]
-        asks, last = acts[:, :2] / 4, position == self.counts[message] - 1
+        asks, last = acts[:, -2:] / 4, position == self.counts[message] - 1
         strongest = np.maximum.reduceat(acts, self.firsts) / 4
+        shift = self.message[:, None] * 100  # So that a running maximum starts afresh in each message.
+        earlier = np.where(
+            self.position[:, None] > 0, np.roll(np.maximum.accumulate(asks.round(2) + shift), 1, axis=0) - shift, -3
+        ).round(2)
         whole = np.column_stack([traits / 4, strongest, self.message_cues, self.settings, np.log(self.counts) / 2])
         return np.column_stack([
             acts[rows] / 4,
@@ -67,7 +74,8 @@ class Batch:
             position == 0,
             np.where(position[:, None] > 1, asks[rows - 1], -2),
             np.where(last[:, None], -2, asks[(rows + 1) % len(asks)]),
-            asks[rows] - strongest[message, :2],
+            asks[rows] - strongest[message, -2:],
+            earlier[rows],
             np.log1p(position) / 2,
             last,
             self.addressees[rows] > 0,
@@ -78,7 +86,8 @@ class Batch:
 
 def _pair(first: Array, second: Array, distance: int) -> Array:
     mixed: Array = ((first * WORD_SLOTS + second) * 4 + distance) * 0x2545F491 >> 13
-    return WORD_SLOTS + mixed % (SLOTS - WORD_SLOTS)
+    slots: Array = WORD_SLOTS + mixed % (SLOTS - WORD_SLOTS)
+    return slots
 
 
 @lru_cache(maxsize=8192)

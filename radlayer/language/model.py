@@ -1,4 +1,4 @@
-"""The shipped sentence model: a linear model over words and pairs, then a small network over its scores in context.
+"""The shipped sentence model: a linear model over words and pairs, then small boosted trees over its scores in context.
 
 `training/sentences.py` fits it with scikit-learn. Here it is plain arrays, so that a sync never imports that.
 """
@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from radlayer.language.features import ACTS, SLOTS, TRAITS, Array, Batch, numbered
+from radlayer.language.features import ACTS, SLOTS, TRAITS, VIEWS, Array, Batch, numbered
 from radlayer.language.reading import Reading
 
-QUIET = -3.8
-"""A sentence whose words give no act better log-odds than this is not looked at in context."""
+DEPTH = 4
+QUIET = -4.8
+"""An act whose log-odds from a sentence's words are below this is not looked at in context."""
 FLOOR = 0.1
 """Acts less likely than this are left out."""
 
@@ -31,11 +32,11 @@ class Model:
         self.vocabulary = numbered(arrays["words"].tobytes().split())
         self.rows = np.zeros(SLOTS, np.int32)
         self.rows[np.cumsum(arrays["slot_steps"])] = np.arange(1, len(arrays["slot_steps"]) + 1)
-        self.weights = np.vstack([np.zeros((1, len(ACTS + TRAITS)), np.int8), arrays["weights"].T]).copy("C")
+        self.weights = np.vstack([np.zeros((1, len(VIEWS + TRAITS)), np.int8), arrays["weights"].T]).copy("C")
 
     def wording(self, batch: Batch) -> tuple[Array, Array]:
         """Log-odds of each act for each sentence, and of each trait for each message. Integer sums are exact."""
-        arrays, split = self.arrays, len(ACTS)
+        arrays, split = self.arrays, len(VIEWS)
         rows = self.rows.take(batch.slots)
         found = np.add(self.weights.take(rows[:, 0], axis=0), self.weights.take(rows[:, 1], axis=0), dtype=np.int16)
         found += self.weights.take(rows[:, 2], axis=0)
@@ -49,19 +50,30 @@ class Model:
             + arrays["bias"][split:],
         )
 
+    def in_context(self, inputs: Array, rows: Array, acts: Array) -> Array:
+        """The chance of one act for each row. All of that act's trees, stored as binary heaps, are walked at once."""
+        features, limits, leaves = self.arrays["features"], self.arrays["limits"], self.arrays["leaves"]
+        trees = acts[:, None] * leaves.shape[1] + np.arange(leaves.shape[1])
+        roots, offsets, node = trees * (2**DEPTH - 1), rows[:, None] * inputs.shape[1], np.zeros_like(trees)
+        for _ in range(DEPTH):
+            at = roots + node
+            node += node + 1 + (inputs.take(offsets + features.take(at)) > limits.take(at))
+        odds = leaves.take(roots + trees + node - (2**DEPTH - 1)).sum(axis=1) + self.arrays["prior"][acts]
+        chances: Array = 1 / (1 + np.exp(-odds))
+        return chances
+
     def score(self, readings: list[Reading]) -> list[Scores]:
         if not readings:
             return []
-        batch, arrays = Batch(readings, self.vocabulary), self.arrays
+        batch = Batch(readings, self.vocabulary)
         acts, traits = self.wording(batch)
-        live = np.flatnonzero(acts.max(axis=1) > QUIET)
-        inputs = batch.context(acts, traits, live)
-        hidden = np.maximum(inputs @ arrays["hidden_weights"] + arrays["hidden_bias"], 0)
-        odds = hidden @ arrays["output_weights"] + arrays["output_bias"]
-        chances = (1 / (1 + np.exp(-odds.clip(-30, 30)))).round(2)
+        stirring = acts[:, : len(ACTS)] > QUIET
+        live = np.flatnonzero(stirring.any(axis=1))
+        rows, columns = np.nonzero(stirring[live])
+        chances = self.in_context(batch.context(acts, traits, live), rows, columns).round(2)
         scores = [Scores({}, dict(zip(TRAITS, row, strict=True))) for row in traits.round(2).tolist()]
-        rows, columns = np.nonzero(chances >= FLOOR)
-        places = (batch.message[live[rows]], batch.position[live[rows]], columns, chances[rows, columns])
+        kept = chances >= FLOOR
+        places = (batch.message[live[rows[kept]]], batch.position[live[rows[kept]]], columns[kept], chances[kept])
         for message, position, act, chance in zip(*(column.tolist() for column in places), strict=True):
             scores[message].acts.setdefault(position, {})[ACTS[act]] = chance
         return scores

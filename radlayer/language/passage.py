@@ -24,7 +24,7 @@ def passage(texts: list[str]) -> list[Sentence]:
 
 
 def notable(text: str, letters: bytes, wanted: Cues, limit: int) -> list[Sentence]:
-    """The sentences of a long text that hold one of some cues, found without reading the rest. `letters` is `plain(text)`."""
+    """The sentences of a long text that hold one of some cues, found by one scan. `letters` is `plain(text)`."""
     folded, numbers, line, position = lowered(letters), dict[int, None](), 0, 0
     for start, _ in islice(anywhere(wanted).spans(folded), 20 * limit):
         line, position = line + folded.count(b"\n", position, start), start

@@ -8,6 +8,7 @@ from radlayer.language.cues import anywhere
 from radlayer.language.fold import lowered, plain
 from radlayer.language.passage import Sentence, notable, passage
 from radlayer.language.sentences import MAX_LENGTH, sentences
+from radlayer.mail.domains import domain_of, is_free_mail
 from radlayer.mail.message import Message
 from radlayer.mail.origin import Origin, origin
 from radlayer.mail.quotes import Parts, split
@@ -36,6 +37,9 @@ class Setting(NamedTuple):
     automatic: float = 0
     reply: float = 0
     forward: float = 0
+    colleague: float = 0
+    """The other side is in the owner's firm, or has a private address."""
+    private: float = 0
 
 
 class Reading(NamedTuple):
@@ -46,6 +50,7 @@ class Reading(NamedTuple):
     sentences: list[Sentence]
     """The subject, and then the new text."""
     addressees: list[int]
+    readers: int = 1
 
 
 def read(message: Message, owner: Owner) -> Reading:
@@ -59,6 +64,7 @@ def read(message: Message, owner: Owner) -> Reading:
     from_owner = message.sender.address in owner
     to_owner = any(address in owner for address, _ in message.to)
     people = message.to + message.cc
+    other = people[0].address if from_owner and people else message.sender.address
     setting = Setting(
         from_owner=from_owner,
         to_owner=to_owner,
@@ -69,12 +75,14 @@ def read(message: Message, owner: Owner) -> Reading:
         automatic=source >= Origin.AUTOMATIC,
         reply=about.is_reply,
         forward=about.is_forward or (bool(parts.history) and not about.is_reply),
+        colleague=owner.is_colleague(other),
+        private=is_free_mail(domain_of(other)),
     )
     named = [0] * len(found)
     if not from_owner:
         lines = [sentence.text for sentence in found[1 : 3 if bulk or (len(people) < 2 and to_owner) else 25]]
         named[1 : len(lines) + 1] = addressees(lines, lambda: _names(message, owner))
-    return Reading(parts, about, source, setting, found, named)
+    return Reading(parts, about, source, setting, found, named, len(message.to))
 
 
 def _opening_end(text: str, length: int) -> int:

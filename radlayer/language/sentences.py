@@ -5,12 +5,17 @@ import re
 MAX_LENGTH = 450
 
 _LINK_TARGET = re.compile(r" ?<(?:https?|mailto):[^\s>]*>")
+_OPEN_ENDS = tuple(
+    f" {word}"
+    for word in ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "until", "with"]
+)
 _BULLET = re.compile(r"(?:[-*•·–]|\(?\d{1,2}[.)]|\(?[a-h]\))\s+")
 _END = re.compile(
     r"""[.?!](?=["')”»]?\ )
-    (?:(?<![ (.]\w\.)|(?<=[ap]\.m\.)(?=\ [A-Z][a-z]*\b(?<!day)))(?<!\b[MDSJ]r\.)(?<!\b[MV]s\.)(?<!Mrs\.)(?<!Sra\.)(?<!\bN[or]\.)(?<!\bSt\.)(?<!\bca\.)(?<!\bvs\.)(?<!bzw\.)(?<!Prof\.)
+    (?:(?<![ (.]\w\.)|(?<=[ap]\.m\.)(?=\ [A-Z][a-z]*\b(?<!day)))
+    (?<!\b[MDSJ]r\.)(?<!\b[MV]s\.)(?<!Mrs\.)(?<!Sra\.)(?<!\bN[or]\.)(?<!\bSt\.)(?<!\bca\.)(?<!\bvs\.)(?<!bzw\.)(?<!Prof\.)
     ["')”»]?\ (?!(?<=\d\.\ )(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Septem|Oktober|Novem|Dezem|des\ ))
-    (?!(?<=[a-z]\.\ )\d{1,2}(?:\b(?![ .,]\d|\ [a-z]{4})|st|nd|rd|th))
+    (?!(?<=(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|ept|Oct|Nov|Dec|rox|ext|Ext)\.\ )\d)
 """,
     re.VERBOSE,
 )
@@ -36,7 +41,12 @@ def _unwrapped(text: str) -> str:
         line = " ".join(raw.split()) if "  " in raw or not raw.isprintable() else raw.strip()
         if line:
             bullet = not line[:2].isalpha() and _BULLET.match(line)
-            if not bullet and before and (55 < len(before) < 82 or line[0].islower()) and before[-1] != ":":
+            if (
+                not bullet
+                and before
+                and before[-1] != ":"
+                and (55 < len(before) < 82 or line[0].islower() or before.endswith(_OPEN_ENDS))
+            ):
                 pieces += (" ", line)
             else:
                 pieces += ("\n", line[bullet.end() :] if bullet else line)

@@ -3,13 +3,13 @@
 import hashlib
 import re
 
+from radlayer.mail.attachments import Extracted, extract
 from radlayer.mail.headers import message_ids, words
 from radlayer.mail.html import TooDeep, read_html
 from radlayer.mail.invisible import reveal, visible
 from radlayer.mail.invitations import read_event
 from radlayer.mail.message import Attachment, Event, Gap
-from radlayer.mail.mime import Part
-from radlayer.mail.pdf import pdf_pages
+from radlayer.mail.mime import Part, tree
 
 MAX_TEXT = 2_000_000
 MAX_PARTS = 1_000
@@ -29,13 +29,12 @@ class Body:
         self.alternatives: list[str] = []
         self.masked_links: list[tuple[str, str]] = []
         self.attachments: list[Attachment] = []
-        self.attached_parts: list[Part] = []
         self.event: Event | None = None
         self.returned = ""
         self.gaps: set[Gap] = set()
         self.digest = hashlib.sha1(usedforsecurity=False)
         """Of the content, less what line endings and mbox quoting change."""
-        self._parts = 0
+        self._parts = self._attached_text = 0
         self._visit(root)
 
     def _visit(self, part: Part) -> None:
@@ -53,12 +52,14 @@ class Body:
                 self._visit(child)
         elif kind in ("message/rfc822", "message/global") and part.children:
             self._enclosed(part)
+        elif part.filename.lower().endswith(".eml") and part.content.strip():
+            self._enclosed(part._replace(children=[tree(part.content)]))
         elif kind not in _SIGNATURES:
             self._leaf(part)
 
     def _choose(self, versions: list[Part]) -> None:
         """Show the richest version that has any text, as a mail program would."""
-        texts = []
+        texts: list[str] = []
         for version in sorted(versions, key=lambda version: version.media_type != "text/plain"):
             start = len(self.shown)
             self._visit(version)
@@ -75,7 +76,7 @@ class Body:
         fields = [f"{name.title()}: {words(inner.header(name))}" for name in ("from", "date", "subject", "to")]
         text = visible("\n".join([*fields, "", *self.shown[start:]]))
         self.shown[start:] = [f"---------- Attached message ----------\n{text}"]
-        self._attach(part, len(text))
+        self._attach(part, text)
 
     def _leaf(self, part: Part) -> None:
         kind = part.media_type
@@ -89,7 +90,7 @@ class Body:
         elif kind == "text/rfc822-headers":
             self.returned = "".join(message_ids("".join(_RETURNED_ID.findall(part.text)[:1])))
         elif not textual or (part.attached and kind not in _REPORTS) or (part.filename and self.shown):
-            self._attach(part, len(part.content))
+            self._attach(part)
         elif kind == "text/html":
             self._html(part.text)
         else:
@@ -129,16 +130,17 @@ class Body:
         except ValueError:
             self.gaps.add(Gap.ATTACHMENT)
         if part.filename:
-            self._attach(part, len(part.content))
+            self._attach(part)
 
-    def _attach(self, part: Part, size: int) -> None:
+    def _attach(self, part: Part, text: str = "") -> None:
         if part.media_type.startswith("image/") and not part.attached and "content-id" in part.headers:
             return  # A logo or a picture inside the HTML.
-        text = ""
-        if b"%PDF-" in part.content[:1024]:
-            try:
-                text = visible("\n".join(pdf_pages(part.content, ends_only=True)))[:MAX_TEXT]
-            except ValueError:
-                self.gaps.add(Gap.ATTACHMENT)
-        self.attachments.append(Attachment(self.revealed(part.filename), part.media_type, size, text))
-        self.attached_parts.append(part)
+        found = Extracted(text, "read") if text else extract(part, MAX_TEXT - self._attached_text)
+        if found.state in ("shortened", "encrypted", "damaged", "too-large"):
+            self.gaps.add(Gap.ATTACHMENT)
+        self._attached_text += len(found.text)
+        self.hidden += filter(None, [found.hidden])
+        name, size = self.revealed(part.filename), len(part.content) or len(text)
+        self.attachments.append(
+            Attachment(name, visible(part.media_type), size, self.revealed(found.text), found.state)
+        )

@@ -19,27 +19,9 @@ _BREAK, _QUOTE, _UNQUOTE = "\f", "\x02", "\x03"
 _BLOCKS = "br|div|p[ >]|tr|li[ >]|h[1-6r]|pre|section|d[dt]|/(?:div|p>|h[1-6]|table|ul|ol|pre)"
 _BLOCK = re.compile(f"<(?={_BLOCKS}|{_BLOCKS.upper()})")
 _TAG = re.compile(r"<(/?)([a-zA-Z]\w*)")
-_NEVER_NESTED = frozenset(
-    [
-        "br",
-        "hr",
-        "img",
-        "meta",
-        "link",
-        "input",
-        "p",
-        "li",
-        "td",
-        "th",
-        "tr",
-        "option",
-        "dd",
-        "dt",
-        "col",
-        "area",
-        "wbr",
-    ]
-)
+_NEVER_NESTED = frozenset([
+    "br", "hr", "img", "meta", "link", "input", "p", "li", "td", "th", "tr", "option", "dd", "dt", "col", "area", "wbr",
+])  # fmt: skip
 _RULE = re.compile(r"([^{}]*)\{([^{}]*)\}|[^{}]+")
 _AT_RULE = re.compile(r"@media[^{}]{0,200}(?:max-|prefers-|print)[^{}]{0,200}\{(?:[^{}]*\{[^{}]*\})*")
 _COMMENT = re.compile(r"<!--(?!\[if|<!)(.{20,}?)(?:-->|$)", re.DOTALL)

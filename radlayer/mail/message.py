@@ -1,7 +1,7 @@
 """A parsed message. This is what the store keeps, so that a better engine can judge it again without its source."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,6 +14,9 @@ class Gap(StrEnum):
     OVER_LIMIT = "over-limit"
     LANGUAGE = "unsupported-language"
     ATTACHMENT = "unreadable-attachment"
+
+
+AttachmentState = Literal["read", "shortened", "scan", "encrypted", "damaged", "too-large", "unsupported"]
 
 
 class Address(NamedTuple):
@@ -29,6 +32,7 @@ class Attachment(Struct, array_like=True):
     media_type: str
     size: int
     text: str = ""
+    state: AttachmentState = "unsupported"
 
 
 class Event(Struct, array_like=True):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
 from radlayer.ranking.signals import CONTENT, HISTORY
 from radlayer.verdict import Entry
@@ -93,11 +94,21 @@ def history_signals(entry: Entry, contacts: Contacts, owner: Owner, *, stranger:
     values = contacts.signals(facts.sender.address if genuine else "", facts.time) | {
         "known": genuine and not stranger,
         "colleague": colleague,
-        "cold_pitch": facts.signals[_PITCH] * (stranger and not colleague and not joined),
+        "cold_pitch": _pitch(entry) * (stranger and not colleague and not joined),
         "joined": genuine and joined,
         "answers_owner": genuine and entry.parent is not None and entry.parent.sent,
     }
     return [values[name] for name in HISTORY]
+
+
+def _pitch(entry: Entry) -> float:
+    """A stranger who follows up their own message, or poses as a reply, is most likely selling."""
+    facts, parent = entry.facts, entry.parent
+    if facts.origin is not Origin.PERSON:
+        return 0
+    if parent and parent.facts.sender == facts.sender:
+        return max(0.6, facts.signals[_PITCH], parent.facts.signals[_PITCH])
+    return max(facts.signals[_PITCH], 0.6 * (facts.is_reply and parent is None))
 
 
 def _between(times: list[int], start: int, end: int) -> int:

@@ -50,15 +50,15 @@ def shipped() -> Shipped:
 @cache
 def _offset() -> float:
     model = shipped()
-    return model.bias - sum(map(mul, model.weights, model.means))  # type: ignore[no-any-return]
+    return model.bias - sum(map(mul, model.weights, model.means))
 
 
 def shipped_odds(signals: tuple[float, ...] | list[float]) -> float:
-    return _offset() + sum(map(mul, shipped().weights, signals))  # type: ignore[no-any-return]
+    return _offset() + sum(map(mul, shipped().weights, signals))
 
 
 def pressing_odds(signals: list[float]) -> float:
-    return sum(map(mul, shipped().pressing, [*signals, 1]))  # type: ignore[no-any-return]
+    return float(sum(map(mul, shipped().pressing, [*signals, 1])))
 
 
 def parts(signals: tuple[float, ...], personal: Personal | None) -> dict[str, float]:

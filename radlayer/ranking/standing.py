@@ -39,7 +39,13 @@ def _standing(entry: Entry, waiting: list[tuple[Entry, Standing]]) -> Standing:
         standing.pressing, standing.bounced = max(standing.pressing, 0.8), True
     own = [before for earlier, before in waiting if earlier.facts.sender.address == facts.sender.address]
     chases = any("chase" in act.cues or act.chance("chase") > 0.3 for act in facts.acts) or standing.asks > 0.4
-    if own and chases and facts.origin is Origin.PERSON and max(before.asks for before in own) > 0.3:
+    if (
+        own
+        and chases
+        and facts.origin is Origin.PERSON
+        and not entry.verdict.newcomer
+        and max(before.asks for before in own) > 0.3
+    ):
         standing.since, standing.asks = own[-1].since, max(standing.asks, own[-1].asks)
         standing.chases = own[-1].chases + (facts.time - own[-1].since > 3600)
     return standing
@@ -82,6 +88,7 @@ def _follow_commitments(entry: Entry, owed: list[Commitment]) -> None:
         standing.settled = max(commitment.closed for commitment in owed)
         standing.settled_by = "answer" if owed[0].state == "done" else "sender"
     elif dues and standing and not standing.settled:
-        standing.due = dues[0]
+        moved = any(commitment.touched > commitment.opened for commitment in still)
+        standing.due = dues[0] if moved or "relaxed" not in entry.facts.tells else standing.due
     elif dues and (standing is None or (standing.settled_by == "answer" and any(c.accepted for c in still))):
         entry.verdict.standing = Standing(entry.facts.time, 0, 0, dues[0])

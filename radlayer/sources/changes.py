@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import IntFlag
 from typing import NamedTuple, Protocol
 
+from radlayer.mail.message import Gap
 from radlayer.verdict import Place
 
 
@@ -32,6 +33,8 @@ class Copy(NamedTuple):
     """The message, or the path of a file that holds it, which a worker then reads."""
     received: int = 0
     link: str = ""
+    gap: Gap | None = None
+    """Set if the content is only the start of the message."""
 
 
 class Refiled(NamedTuple):
@@ -55,7 +58,14 @@ class Estimate(NamedTuple):
     copies: int
 
 
-Change = Copy | Refiled | Checkpoint | Estimate
+class Notice(NamedTuple):
+    """Something that the owner should know. `text` is our own words, and `detail` the mailbox's."""
+
+    text: str
+    detail: str
+
+
+Change = Copy | Refiled | Checkpoint | Estimate | Notice
 
 
 class Known(Protocol):
@@ -65,6 +75,9 @@ class Known(Protocol):
 
 
 class Source(Protocol):
+    remote: bool
+    """It is slow and gives its newest mail first, so it is read in slices, with judging in between."""
+
     def changes(self, known: Known) -> Iterator[Change]:
         """Raises SourceFault if some or all of the mailbox cannot be read."""
         ...

@@ -29,11 +29,13 @@ _MAILDIR = ("cur", "new")
 
 
 class Files:
+    remote = False
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
     def changes(self, known: Known) -> Iterator[Change]:
-        cursors, present, faults = known.cursors(), set(), []
+        cursors, present, faults = known.cursors(), set(), list[str]()
         found = [(self._place(path, form), path, form, names) for path, form, names in self._folders(faults)]
         for place, path, form, names in sorted(found, key=lambda folder: -folder[0]):
             folder = path.relative_to(self.root).as_posix().encode(errors="replace").decode()
@@ -159,8 +161,7 @@ def _maildir_changes(path: Path, folder: str, place: Place, known: Known, cursor
 
 
 def _maildir_filing(place: Place, letters: str) -> Filing:
-    trashed = Place.SENT_TRASH if place is Place.SENT else min(place, Place.TRASH)
-    place = trashed if "T" in letters else Place.DRAFTS if "D" in letters else place
+    place = place.trashed if "T" in letters else Place.DRAFTS if "D" in letters else place
     return Filing(place, ("S" not in letters) * Flag.UNREAD.value + ("F" in letters) * Flag.STARRED.value)
 
 

@@ -6,12 +6,14 @@ import re
 from contextlib import suppress
 from xml.parsers.expat import ExpatError
 
+from radlayer.mail.message import Gap
 from radlayer.mail.parse import MAX_MESSAGE
 from radlayer.sources.changes import Copy, Flag
 from radlayer.sources.mbox import GZIP
 from radlayer.verdict import Place
 
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")
+_OUTLOOK = b"\xd0\xcf\x11\xe0"
 _UNSENT = re.compile(rb"X-Unsent: *1")
 
 
@@ -26,6 +28,13 @@ def loaded(copy: Copy) -> tuple[Copy, bytes]:
     if raw.startswith(GZIP):
         with suppress(EOFError, OSError), gzip.open(copy.content) as zipped:
             raw = zipped.read(MAX_MESSAGE + 1)
+    if raw.startswith(_OUTLOOK):
+        from radlayer.sources.outlook_file import from_msg
+
+        try:
+            return copy, from_msg(raw)
+        except Exception:  # The library raises whatever the damage leads to.
+            return copy._replace(gap=Gap.UNREADABLE), raw
     if length := _EMLX_LENGTH.match(raw):
         end = length.end() + int(length[1])
         return _with_apple_flags(copy, raw[end:]), raw[length.end() : end]

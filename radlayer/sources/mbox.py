@@ -21,7 +21,8 @@ CHUNK = 1 << 20
 
 # Not every writer escapes "From " in a body, so a separator must look like one and be followed by a header.
 _SEPARATOR = re.compile(
-    rb"\nFrom (?:[^\n]{0,200} [A-Z][a-z]{2},? +\d\d? [^\n]{0,12}\d:\d\d[^\n]{0,60}|[^\s]{0,200} *\r?)\n(?=>?[!-9;-~]{1,80} ?:)"
+    rb"\nFrom (?:[^\n]{0,200} [A-Z][a-z]{2},? +\d\d? [^\n]{0,12}\d:\d\d[^\n]{0,60}"
+    rb"|[^\s]{0,200} *\r?)\n(?=>?[!-9;-~]{1,80} ?:)"
 )
 _OVERLAP = 400
 _ESCAPED = re.compile(rb"\n>(>*From )")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from radlayer.hardstops.held import Held
 from radlayer.hardstops.payees import Sighting
 from radlayer.ranking.contacts import Exchange
 from radlayer.ranking.importance import Personal
@@ -88,6 +89,11 @@ class History:
         self.db.run("DELETE FROM acquaintances")
         self.db.run(_QUEUE.format("number FROM messages WHERE TRUE"))
 
+    def is_behind(self, marks: str) -> bool:
+        """Whether the second pass has anything to do, given a digest of the owner's marks."""
+        queued = any(self.db.rows(f"SELECT 1 FROM {table} LIMIT 1") for table in ("pending", "moved", "unlearned"))
+        return queued or self.basis("marks") != marks
+
     def waiting(self) -> int:
         return int(self.db.value("SELECT count(*) FROM pending"))
 
@@ -130,7 +136,8 @@ class History:
     def save_acquaintances(self, learned: dict[tuple[str, str], int]) -> None:
         """Whoever wrote as a newcomer after that must be compared with the new acquaintances."""
         self.db.run_each(
-            "INSERT INTO acquaintances VALUES (?, ?, ?) ON CONFLICT (address, name) DO UPDATE SET since = excluded.since",
+            "INSERT INTO acquaintances VALUES (?, ?, ?) ON CONFLICT (address,"
+            " name) DO UPDATE SET since = excluded.since",
             [(*who, since) for who, since in learned.items()],
         )
         if learned:
@@ -138,8 +145,8 @@ class History:
 
     def replace_exchanges(self, numbers: list[int], exchanges: list[Exchange]) -> None:
         """Queue whatever rests on those that changed: the contact's later mail, and commitments that may now close."""
-        changed = self._replace("exchanges", "message = ? AND contact = ?", (0, 1), numbers, exchanges)
-        changes = [Exchange(*row) for row in changed]
+        dropped, added = self._replace("exchanges", "message = ? AND contact = ?", (0, 1), numbers, exchanges)
+        changes = list(map(Exchange._make, dropped + added))
         latest = self.db.value("SELECT max(time) FROM verdicts")
         if not changes or latest is None:
             return
@@ -162,12 +169,18 @@ class History:
         return self.db.column(sql, first, end)
 
     def exchanges(self, contacts: set[str], start: int, end: int) -> list[Row]:
-        sql = "SELECT contact, time, sent, answered, authenticated FROM exchanges WHERE contact IN (?*) AND time BETWEEN ? AND ?"
+        sql = (
+            "SELECT contact, time, sent, answered, authenticated FROM exchanges WHERE contact IN (?*)"
+            " AND time BETWEEN ? AND ?"
+        )
         return self.db.among(sql, contacts, start, end)
 
     def closers(self, parties: set[str], start: int, end: int) -> dict[str, list[int]]:
         """By party, the messages that might close a commitment, in order of time."""
-        sql = "SELECT party, message FROM exchanges WHERE party IN (?*) AND may_close = 1 AND time BETWEEN ? AND ? ORDER BY time"
+        sql = (
+            "SELECT party, message FROM exchanges WHERE party IN (?*) AND may_close = 1 AND time BETWEEN ? AND ?"
+            " ORDER BY time"
+        )
         found = defaultdict(list)
         for party, number in self.db.among(sql, parties, start, end):
             found[party].append(number)
@@ -182,18 +195,39 @@ class History:
         return [Sighting(*row) for row in self.db.rows(sql, party)]
 
     def replace_sightings(self, numbers: list[int], sightings: list[Sighting]) -> None:
-        changed = self._replace("sightings", "message = ? AND fingerprint = ?", (2, 3), numbers, sightings)
-        since = _earliest((row[0], row[1]) for row in changed)
+        dropped, added = self._replace("sightings", "message = ? AND fingerprint = ?", (2, 3), numbers, sightings)
+        since = _earliest((row[0], row[1]) for row in dropped + added)
         self.db.run_each(_QUEUE.format("message FROM sightings WHERE party = ? AND time > ?"), since)
 
     def replace_commitments(self, numbers: list[int], rows: list[CommitmentRow]) -> None:
-        self._replace("commitments", "id = ?", (0,), numbers, rows)
+        dropped, added = self._replace("commitments", "id = ?", (0,), numbers, rows)
+        before = {row[0]: row[5] for row in dropped}
+        news = [("opened", row[0], row[1], row[6]) for row in added if row[0] not in before]
+        self.announce(
+            news
+            + [("closed", row[0], row[1], row[7]) for row in added if before.get(row[0], "open") == "open" != row[5]]
+        )
 
     def replace_verdicts(self, numbers: list[int], rows: list[VerdictRow]) -> list[Row]:
         """Returns the rows that changed. These messages are no longer pending."""
-        changed = self._replace("verdicts", "number = ?", (0,), numbers, rows, by="number")
+        dropped, added = self._replace("verdicts", "number = ?", (0,), numbers, rows, by="number")
         self.db.among("DELETE FROM pending WHERE number IN (?*)", numbers)
-        return changed
+        before, news = {row[0]: VerdictRow(*row) for row in dropped}, []
+        for row in map(VerdictRow._make, added):
+            earlier = before.get(row.number)
+            if row.live and not (earlier and earlier.live):
+                news.append(("mail", "", row.number, row.time))
+            elif earlier and row.held > max(earlier.held, Held.COUNTED):
+                news.append(("stop", "", row.number, row.time))
+        self.announce(news)
+        return dropped + added
+
+    def announce(self, news: list[tuple[str, str, int, int]]) -> None:
+        """Each is a kind of change, the commitment if it concerns one, the message, and when it happened."""
+        last = self.db.value("SELECT max(sequence) FROM changes") or 0 if news else 0
+        self.db.run_each(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?)", [(last + n, *change) for n, change in enumerate(news, 1)]
+        )
 
     def queue_contacts(self, addresses: Iterable[str]) -> None:
         self.db.run_each(_QUEUE.format("message FROM exchanges WHERE contact = ?"), [(a,) for a in addresses])
@@ -229,14 +263,14 @@ class History:
 
     def _replace(
         self, table: str, where: str, key: tuple[int, ...], numbers: list[int], rows: Iterable[Row], by: str = "message"
-    ) -> list[Row]:
-        """Make these the table's rows for these messages, and return those that were added or dropped."""
+    ) -> tuple[list[Row], list[Row]]:
+        """Make these the table's rows for these messages. Returns those dropped, and those added."""
         old, new = set(self.db.among(f"SELECT * FROM {table} WHERE {by} IN (?*)", numbers)), dict.fromkeys(rows)
         dropped, added = [row for row in old if row not in new], [row for row in new if row not in old]
         self.db.run_each(f"DELETE FROM {table} WHERE {where}", [[row[column] for column in key] for row in dropped])
         if added:
             self.db.run_each(f"INSERT INTO {table} VALUES ({', '.join('?' * len(added[0]))})", added)
-        return dropped + added
+        return dropped, added
 
 
 def _earliest(pairs: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:

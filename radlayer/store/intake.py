@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from radlayer.mail.quotes import split
-from radlayer.sources.changes import Checkpoint, Filing, Flag, Refiled
+from radlayer.sources.changes import Checkpoint, Filing, Flag, Notice, Refiled
 from radlayer.store import blobs
 from radlayer.store.database import Database
-from radlayer.store.fulltext import Document, Words, document
+from radlayer.store.words import Document, Words, document
 from radlayer.verdict import Place
 
 NUMBERS_PER_MINUTE = 64
@@ -49,7 +49,10 @@ class Intake:
     def filings(self, folder: str) -> dict[str, Filing]:
         shared: dict[tuple[int, int, str], Filing] = {}
         filings: dict[str, Filing] = {}
-        sql = "SELECT key, place, flags, labels FROM copies WHERE account = ? AND folder = ? AND key > ? ORDER BY key LIMIT 50000"
+        sql = (
+            "SELECT key, place, flags, labels FROM copies WHERE account = ? AND folder = ? AND key > ?"
+            " ORDER BY key LIMIT 50000"
+        )
         while rows := self.db.rows(sql, self.account, folder, next(reversed(filings), "")):
             for key, *filed in rows:
                 filing = tuple(filed)
@@ -71,8 +74,8 @@ class Intake:
                 stored[arrival.message.id] = self._merge(arrival.message, *stored[arrival.message.id])
         folders = {arrival.folder for arrival in arrivals}
         self.db.run_each(
-            "INSERT INTO folders VALUES (?, ?, ?, '') ON CONFLICT DO NOTHING",
-            [(self.account, folder, Place.MAIL.value) for folder in folders],
+            "INSERT INTO folders VALUES (?, ?, '') ON CONFLICT DO NOTHING",
+            [(self.account, folder) for folder in folders],
         )
         self.db.run_each(
             "INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
@@ -92,21 +95,26 @@ class Intake:
         self._move("DELETE FROM copies", (), folder, removed)
         self.db.run("DELETE FROM folders WHERE account = ? AND name = ?", self.account, folder)
         if cursor is not None:
-            self.db.run("INSERT INTO folders VALUES (?, ?, ?, ?)", self.account, folder, place.value, cursor)
+            self.db.run("INSERT INTO folders VALUES (?, ?, ?)", self.account, folder, cursor)
         if place is Place.SENT:
             self._note_sent_folder()
 
-    def report(self, *, finished: int = 0, fault: str = "", remaining: int = 0) -> None:
+    def report(self, *, finished: int = 0, fault: str = "", remaining: int = 0, seconds: int = 0) -> None:
         """Record how the account's sync stands. A zero `finished` keeps the time of the last complete one."""
         self.db.run(
-            "INSERT INTO syncs VALUES (?, ?, ?, ?) ON CONFLICT (account) DO UPDATE SET fault = excluded.fault,"
-            " remaining = excluded.remaining,"
+            "INSERT INTO syncs VALUES (?, ?, ?, ?, ?) ON CONFLICT (account) DO UPDATE SET fault = excluded.fault,"
+            " remaining = excluded.remaining, seconds = excluded.seconds,"
             " finished = CASE WHEN excluded.finished > 0 THEN excluded.finished ELSE syncs.finished END",
-            *(self.account, finished, fault, remaining),
+            *(self.account, finished, fault, remaining, seconds),
         )
 
+    def set_notices(self, notices: list[Notice]) -> None:
+        self.db.run("DELETE FROM notices WHERE account = ?", self.account)
+        self.db.run_each("INSERT INTO notices VALUES (?, ?, ?)", [(self.account, *notice) for notice in notices[:20]])
+
     def _note_sent_folder(self) -> None:
-        self.db.run("INSERT INTO sent_folders VALUES (?) ON CONFLICT DO NOTHING", self.account)
+        if self.db.run("INSERT INTO sent_folders VALUES (?) ON CONFLICT DO NOTHING", self.account):
+            self.db.run("DELETE FROM basis WHERE name = 'marks'")  # So that the second pass looks at its basis again.
 
     def _move(self, statement: str, values: tuple[object, ...], folder: str, keys: Iterable[str]) -> None:
         rows = [(self.account, folder, key) for key in keys]
@@ -139,9 +147,19 @@ class Intake:
     def _insert(self, numbered: list[tuple[int, Arrival]]) -> None:
         numbered.sort()
         self.db.run_each(
-            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (number, m.id, m.time, self.account, *_filed(filing)[:2], int(filing.place.proves_sent), *m[2:7])
+                (
+                    number,
+                    m.id,
+                    m.time,
+                    self.account,
+                    int(filing.place),
+                    0,
+                    int(filing.flags),
+                    int(filing.place.proves_sent),
+                    *m[2:7],
+                )
                 for number, (_, _, filing, _, m) in numbered
             ],
         )
@@ -174,7 +192,8 @@ def _filed(filing: Filing) -> tuple[int, int, str]:
 def replace(db: Database, words: Words, numbered: list[tuple[int, Prepared]]) -> None:
     """Store a new reading of messages that have no entry in the search index."""
     db.run_each(
-        "UPDATE messages SET gone = 0, time = ?, from_owner = ?, receiver = ?, proof = ?, gap = ?, facts = ? WHERE number = ?",
+        "UPDATE messages SET gone = 0, time = ?, from_owner = ?, receiver = ?, proof = ?, gap = ?, facts = ?"
+        " WHERE number = ?",
         [(*message[1:7], number) for number, message in numbered],
     )
     db.run_each(
@@ -215,7 +234,8 @@ def place_moved(db: Database, words: Words, limit: int = 2_000) -> bool:
             accounts, places, all_flags = zip(*copies[number], strict=True)
             flags = sum(flag for flag in Flag if (all if flag is Flag.UNREAD else any)(flag & f for f in all_flags))
             db.run(
-                "UPDATE messages SET account = ?, place = ?, flags = ?, filed_as_sent = filed_as_sent | ? WHERE number = ?",
+                "UPDATE messages SET account = ?, place = ?, flags = ?, filed_as_sent = filed_as_sent | ?"
+                " WHERE number = ?",
                 *(
                     min(accounts),
                     max(places),
@@ -233,7 +253,8 @@ def place_moved(db: Database, words: Words, limit: int = 2_000) -> bool:
                 number,
             )
     forget_words(db, words, lost)
-    db.among("DELETE FROM bodies WHERE number IN (?*)", lost)
+    for table in ("bodies", "meanings"):
+        db.among(f"DELETE FROM {table} WHERE number IN (?*)", lost)
     rejudge_threads(db, changed + lost)
     db.among("DELETE FROM moved WHERE number IN (?*)", numbers)
     return bool(numbers)

@@ -82,7 +82,10 @@ class Queries:
         return self._entries(where, now, now + 400 * 86400, now, int(least_weight))
 
     def _waiting(self, condition: str, order: str, start: int, now: int, limit: int) -> list[Entry]:
-        sql = f"SELECT number FROM verdicts v WHERE {_WAITING} AND {condition} AND {self.allowed()} ORDER BY {order} LIMIT ?"
+        sql = (
+            f"SELECT number FROM verdicts v WHERE {_WAITING} AND {condition} AND {self.allowed()}"
+            f" ORDER BY {order} LIMIT ?"
+        )
         numbers = self.db.column(sql, start, now, now, limit)
         found = self.by_numbers(numbers)
         return [found[number] for number in numbers if number in found]
@@ -95,7 +98,10 @@ class Queries:
 
     def from_senders(self, names: Collection[str], start: int, now: int) -> list[Entry]:
         """Recent mail from these addresses and domains."""
-        sql = "SELECT number FROM verdicts WHERE (sender IN (?*) {}) AND time BETWEEN ? AND ? ORDER BY time DESC LIMIT 100"
+        sql = (
+            "SELECT number FROM verdicts WHERE (sender IN (?*) {}) AND time BETWEEN ? AND ?"
+            " ORDER BY time DESC LIMIT 100"
+        )
         domains = [f"%@{name}" for name in names if "@" not in name][:200]
         rows = self.db.among(sql.format("OR sender LIKE ? " * len(domains)), names, *domains, start, now)
         return list(self.by_numbers(row[0] for row in rows).values())
@@ -136,7 +142,10 @@ class Queries:
         return self.listed("opened <= ?", now)
 
     def listed_among(self, column: str, members: Iterable[object]) -> list[Listed]:
-        sql = f"SELECT {', '.join(Listed._fields)} FROM commitments c WHERE {column} IN (?*) AND {self.allowed('c.message')}"
+        sql = (
+            f"SELECT {', '.join(Listed._fields)} FROM commitments c WHERE {column} IN (?*)"
+            f" AND {self.allowed('c.message')}"
+        )
         return list(map(Listed._make, self.db.among(sql, members)))
 
     def commitments(self, ids: Iterable[str]) -> dict[str, Commitment]:
@@ -150,12 +159,50 @@ class Queries:
 
     def span(self) -> tuple[int, int]:
         """The times of the oldest and the newest dated message."""
-        sql = f"SELECT v.time FROM {JOINED} WHERE v.time > 0 AND m.gone = 0 AND {self.allowed()} ORDER BY v.time {{}} LIMIT 1"
+        sql = (
+            f"SELECT v.time FROM {JOINED} WHERE v.time > 0 AND m.gone = 0 AND {self.allowed()}"
+            f" ORDER BY v.time {{}} LIMIT 1"
+        )
         return self.db.value(sql.format("ASC")) or 0, self.db.value(sql.format("DESC")) or 0
 
     def syncs(self) -> dict[str, Row]:
-        """By account: when its last complete sync ended, its fault, and how many copies are still to read."""
+        """By account: when its last complete sync ended, its fault, and the copies and seconds still to go."""
         return {row[0]: row[1:] for row in self.db.rows(f"SELECT * FROM syncs WHERE {self._account('account')}")}
+
+    def notices(self) -> list[Row]:
+        return self.db.rows(f"SELECT account, text, detail FROM notices WHERE {self._account('account')}")
+
+    def has_written_to(self, domain: str) -> bool:
+        ending = "substr({0}, length({0}) - length(?)) = ?"
+        known = self.db.column(
+            f"SELECT address FROM acquaintances WHERE name = '' AND {ending.format('address')}", domain, f"@{domain}"
+        )
+        sql = f"SELECT 1 FROM exchanges e WHERE contact IN (?*) AND sent = 1 AND {self.allowed('e.message')} LIMIT 1"
+        return bool(self.db.among(sql, known))
+
+    def suspects(self, start: int, now: int) -> list[Entry]:
+        """The newest messages of a period with a caution or an alarm."""
+        sql = "SELECT number FROM verdicts WHERE time BETWEEN ? AND ? AND held >= 4 ORDER BY time DESC LIMIT 200"
+        return list(self.by_numbers(self.db.column(sql, start, now)).values())
+
+    def changes(self, after: int, floor: int, limit: int) -> list[Row]:
+        """Sequence, kind, subject and message of what became known after a cursor, about mail no older than `floor`."""
+        first = (
+            max(after + 1, self.db.value("SELECT min(sequence + 0) FROM changes WHERE time >= ?", floor) or 2**62)
+            if not after
+            else after + 1
+        )
+        sql = (
+            "SELECT sequence, kind, subject, message FROM changes c WHERE sequence >= ? AND +time >= ?"
+            f" AND {self.allowed('c.message')}"
+        )
+        return self.db.rows(f"{sql} ORDER BY sequence LIMIT ?", first, floor, limit)
+
+    def last_change(self) -> int:
+        return int(
+            self.db.value(f"SELECT sequence FROM changes c WHERE {self.allowed('c.message')} ORDER BY 1 DESC LIMIT 1")
+            or 0
+        )
 
     def gaps(self) -> dict[str, int]:
         """How many messages there are with each gap, and with none."""

@@ -4,6 +4,8 @@ A message's `number` grows with its time, so that the search index yields the ne
 MessagePack, of the structs that their columns are named for.
 """
 
+import re
+
 OWNER = [
     """
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -12,13 +14,30 @@ OWNER = [
     """
 ]
 
-INDEX = [
+DIRECTORY = [
     """
+    CREATE TABLE keys (
+        id TEXT PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL, scopes TEXT NOT NULL, accounts TEXT NOT NULL,
+        created BIGINT NOT NULL, expires BIGINT NOT NULL, revoked BIGINT NOT NULL, digest TEXT NOT NULL UNIQUE
+    );
+    CREATE TABLE audit (
+        owner TEXT NOT NULL, time BIGINT NOT NULL, caller TEXT NOT NULL, tool TEXT NOT NULL, outcome TEXT NOT NULL,
+        ids TEXT NOT NULL
+    );
+    CREATE INDEX audit_by_owner ON audit (owner, time);
+    """
+]
+
+_INDEX = """
     CREATE TABLE basis (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
     -- Where mail lies, as each account's source last reported it.
-    CREATE TABLE syncs (account TEXT PRIMARY KEY, finished BIGINT NOT NULL, fault TEXT NOT NULL, remaining BIGINT NOT NULL);
-    CREATE TABLE folders (account TEXT, name TEXT, place INT NOT NULL, cursor TEXT NOT NULL, PRIMARY KEY (account, name));
+    CREATE TABLE syncs (
+        account TEXT PRIMARY KEY, finished BIGINT NOT NULL, fault TEXT NOT NULL, remaining BIGINT NOT NULL,
+        seconds BIGINT NOT NULL
+    );
+    CREATE TABLE notices (account TEXT NOT NULL, text TEXT NOT NULL, detail TEXT NOT NULL);
+    CREATE TABLE folders (account TEXT, name TEXT, cursor TEXT NOT NULL, PRIMARY KEY (account, name));
     CREATE TABLE sent_folders (account TEXT PRIMARY KEY);
     CREATE TABLE copies (
         account TEXT, folder TEXT, key TEXT, number BIGINT NOT NULL, place INT NOT NULL, flags INT NOT NULL,
@@ -50,7 +69,9 @@ INDEX = [
     CREATE INDEX verdicts_by_thread ON verdicts (thread);
     CREATE INDEX verdicts_by_time ON verdicts (time, live, sent, answered, weight, held, kind);
     CREATE INDEX verdicts_pressing ON verdicts (until, time, weight) WHERE until > 0;
-    CREATE TABLE links (key BIGINT, time BIGINT, number BIGINT, seeks INT NOT NULL, PRIMARY KEY (key, time, number)) WITHOUT ROWID;
+    CREATE TABLE links (
+        key BIGINT, time BIGINT, number BIGINT, seeks INT NOT NULL, PRIMARY KEY (key, time, number)
+    ) WITHOUT ROWID;
     CREATE TABLE exchanges (
         message BIGINT, contact TEXT, party TEXT NOT NULL, time BIGINT NOT NULL, sent INT NOT NULL,
         answered BIGINT NOT NULL, authenticated INT NOT NULL, may_close INT NOT NULL, PRIMARY KEY (message, contact)
@@ -58,24 +79,38 @@ INDEX = [
     CREATE INDEX exchanges_by_contact ON exchanges (contact, time, sent, answered, authenticated);
     CREATE INDEX exchanges_sent ON exchanges (time) WHERE sent = 1;
     CREATE INDEX exchanges_closing ON exchanges (party, time) WHERE may_close = 1;
-    CREATE TABLE acquaintances (address TEXT, name TEXT, since BIGINT NOT NULL, PRIMARY KEY (address, name)) WITHOUT ROWID;
+    CREATE TABLE acquaintances (
+        address TEXT, name TEXT, since BIGINT NOT NULL, PRIMARY KEY (address, name)
+    ) WITHOUT ROWID;
     CREATE TABLE sightings (
         party TEXT NOT NULL, time BIGINT NOT NULL, message BIGINT, fingerprint TEXT, tail TEXT NOT NULL,
         credible INT NOT NULL, PRIMARY KEY (message, fingerprint)
     );
     CREATE INDEX sightings_by_party ON sightings (party, time);
     CREATE TABLE commitments (
-        id TEXT PRIMARY KEY, message BIGINT NOT NULL, party TEXT NOT NULL, contact TEXT NOT NULL, owed_by_us INT NOT NULL,
-        state TEXT NOT NULL, opened BIGINT NOT NULL, closed BIGINT NOT NULL, stale BIGINT NOT NULL, due TEXT NOT NULL,
-        commitment BLOB NOT NULL
+        id TEXT PRIMARY KEY, message BIGINT NOT NULL, party TEXT NOT NULL, contact TEXT NOT NULL,
+        owed_by_us INT NOT NULL, state TEXT NOT NULL, opened BIGINT NOT NULL, closed BIGINT NOT NULL,
+        stale BIGINT NOT NULL, due TEXT NOT NULL, commitment BLOB NOT NULL
     );
     CREATE INDEX commitments_by_message ON commitments (message);
     CREATE INDEX commitments_by_party ON commitments (party, opened);
     CREATE INDEX commitments_by_age ON commitments (stale);
     CREATE TABLE models (month INTEGER PRIMARY KEY, personal BLOB NOT NULL);
-    CREATE VIRTUAL TABLE words USING fts5 (
-        subject, sender, readers, copied, files, own, rest, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
+
+    -- What is new, in the order in which it became known, and the vectors of search by meaning.
+    CREATE TABLE changes (
+        sequence INTEGER PRIMARY KEY, kind TEXT NOT NULL, subject TEXT NOT NULL, message BIGINT NOT NULL,
+        time BIGINT NOT NULL
     );
-    INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('hashsize', 16000000);
-    """
-]
+    CREATE INDEX changes_by_time ON changes (time);
+    CREATE TABLE meanings (number INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+"""
+
+
+def index(words: str) -> list[str]:
+    """`words` is the store's own schema for full-text search."""
+    return [_INDEX + words]
+
+
+def tables(migrations: list[str]) -> list[str]:
+    return re.findall(r"CREATE TABLE (\w+)", "".join(migrations))

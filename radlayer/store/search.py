@@ -4,11 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from radlayer.search.query import TEXT_OPERATORS, Group, Node, Term
-from radlayer.store.fulltext import Words
 from radlayer.store.intake import NUMBERS_PER_MINUTE
 from radlayer.store.queries import JOINED, Queries
-
-Condition = tuple[str, tuple[object, ...]]
+from radlayer.store.words import Condition, Words
 
 
 class Hit(NamedTuple):
@@ -22,6 +20,7 @@ class Search:
     def __init__(self, queries: Queries, words: Words, query: Group, condition: Callable[[Term], Condition]) -> None:
         """`condition` gives the SQL for a term that is not about words."""
         self.queries, self.words, self.condition = queries, words, condition
+        self.query = query
         members = _flattened(query)
         worded = [member for member in members if _is_worded(member)]
         self.match = Group("AND", tuple(worded)) if worded else None
@@ -37,8 +36,16 @@ class Search:
                 f"{sql} AND {where} ORDER BY v.number DESC LIMIT ?", *bounds, *self.rest[1], limit
             )
         else:
-            rows = self.words.newest(self.match, where, self.rest[1], bounds, limit, ranked=ranked, subjects=subjects)
+            rows = self.words.newest(self.match, (where, self.rest[1]), bounds, limit, ranked=ranked, subjects=subjects)
         return list(map(Hit._make, rows))
+
+    def passing(self, numbers: list[int]) -> list[Hit]:
+        """Those of some messages that the query matches."""
+        sql, values = self._sql(self.query)
+        found = f"SELECT v.number, v.time, v.weight, 0 FROM {JOINED} WHERE v.number IN (?*) AND m.gone = 0"
+        return list(
+            map(Hit._make, self.queries.db.among(f"{found} AND {sql} AND {self.queries.allowed()}", numbers, *values))
+        )
 
     def _sql(self, node: Node) -> Condition:
         if _is_worded(node):
@@ -69,7 +76,7 @@ def received(comparison: str, time: int) -> Condition:
 
 
 def flagged(flag: int) -> Condition:
-    return "m.flags & ? > 0", (flag,)
+    return "(m.flags & ?) > 0", (flag,)
 
 
 def placed(*places: int) -> Condition:
@@ -94,10 +101,10 @@ def filed(name: str) -> Condition:
     plain = "replace(replace(replace(lower({}), '.mbox', ''), '.', '/'), '-', ' ')"
     pattern = name.lower().replace(".", "/").replace("-", " ").replace("!", "!!").replace("%", "!%").replace("_", "!_")
     folder = f"'/' || {plain.format('c.folder')} || '/' LIKE ? ESCAPE '!'"
-    label = f"? || {plain.format('c.labels')} || ? LIKE ? ESCAPE '!'"
+    label = f"'/' || replace({plain.format('c.labels')}, ?, '/') || '/' LIKE ? ESCAPE '!'"
     top = "(c.folder = '.' AND c.labels = '' AND c.place = 4 AND ? = 'inbox') OR lower(c.labels) = lower(?)"
     sql = f"EXISTS (SELECT 1 FROM copies c WHERE c.number = v.number AND ({folder} OR {label} OR {top}))"
-    return sql, (f"%/{pattern}/%", "\n", "\n", f"%\n{pattern}\n%", pattern, name)
+    return sql, (f"%/{pattern}/%", "\n", f"%/{pattern}/%", pattern, name)
 
 
 def in_account(name: str) -> Condition:

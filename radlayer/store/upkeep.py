@@ -1,11 +1,18 @@
 """Changes to the index as a whole: a new engine, and the removal of an account."""
 
+from radlayer.store import schema
 from radlayer.store.database import Database, Row
-from radlayer.store.fulltext import Words
 from radlayer.store.history import History
 from radlayer.store.intake import Prepared, place_moved, replace
+from radlayer.store.words import Words
 
-_BY_MESSAGE = {"links": "number", "exchanges": "message", "sightings": "message", "commitments": "message"}
+_BY_MESSAGE = {
+    "links": "number",
+    "exchanges": "message",
+    "sightings": "message",
+    "commitments": "message",
+    "changes": "message",
+}
 _BY_NUMBER = ("verdicts", "pending", "outdated", "messages")
 
 
@@ -32,7 +39,7 @@ def refresh(db: Database, words: Words, numbered: list[tuple[int, Prepared]]) ->
 def erase_account(db: Database, words: Words, account: str) -> None:
     """Its mail goes, with all that was learned from it, unless another account holds the same message."""
     db.run("INSERT INTO moved SELECT DISTINCT number FROM copies WHERE account = ? ON CONFLICT DO NOTHING", account)
-    for table in ("copies", "folders", "sent_folders", "syncs"):
+    for table in ("copies", "folders", "sent_folders", "syncs", "notices"):
         db.run(f"DELETE FROM {table} WHERE account = ?", account)
     while place_moved(db, words):
         pass
@@ -41,3 +48,9 @@ def erase_account(db: Database, words: Words, account: str) -> None:
         db.run(f"DELETE FROM {table} WHERE {column} IN ({theirs})", account)
     db.run("INSERT INTO unlearned SELECT month FROM models WHERE TRUE ON CONFLICT DO NOTHING")
     History(db).start_over()
+
+
+def erase_everything(db: Database, words: Words) -> None:
+    words.clear()
+    for table in schema.tables(schema.index("")):
+        db.run(f"DELETE FROM {table}")

@@ -1,0 +1,1 @@
+"""The HTTP surface: the sandbox, MCP and REST for real mail, and the contract."""

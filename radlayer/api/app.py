@@ -1,0 +1,130 @@
+"""The application that `radlayer serve` runs."""
+
+import sqlite3
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from radlayer.api import rest
+from radlayer.api.credentials import Issuer, authenticate
+from radlayer.api.guards import Guard, RateLimit, refusal
+from radlayer.api.sandbox import Sandbox
+from radlayer.errors import Problem
+from radlayer.inbox.inbox import SCOPES
+from radlayer.mcp.server import Caller, Context, build
+from radlayer.shipped import shipped
+from radlayer.store.stores import Stores
+from radlayer.threadpool import in_thread
+
+SANDBOX_RATE = 120
+"""Calls a minute from one address."""
+
+_METADATA = "/.well-known/oauth-protected-resource"
+_OPENAPI = ("/openapi.json", f"{rest.PREFIX}/openapi.json")
+
+
+def application(
+    stores: Stores | None, hosts: Sequence[str] = (), issuer: Issuer | None = None, rate: int = SANDBOX_RATE
+) -> ASGIApp:
+    """Without `stores`, only the sandbox and the public documents exist."""
+    sessions = StreamableHTTPSessionManager(build(_caller), json_response=True, stateless=True)
+    sandbox, limit = Sandbox(), RateLimit(rate)
+    api = _documents(stores, issuer, sessions)
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "").removesuffix("/")
+        if path == "/mcp/sandbox":
+            if wait := limit.wait(scope["client"][0] if scope.get("client") else ""):
+                return await refusal(429, f"The sandbox takes {rate} calls a minute.", {"Retry-After": str(wait)})(
+                    scope, receive, send
+                )
+            scope["caller"] = sandbox
+        elif (path == "/mcp" or path.startswith(rest.PREFIX)) and path not in _OPENAPI:
+            denial = stores and await _admit(scope, stores, issuer)
+            if denial:
+                return await denial(scope, receive, send)
+        if "caller" not in scope or path.startswith(rest.PREFIX):
+            return await api(scope, receive, send)
+        if scope["method"] != "POST":
+            return await refusal(405, "This endpoint is stateless: POST a JSON-RPC request.", {"Allow": "POST"})(
+                scope, receive, send
+            )
+        _default_headers(MutableHeaders(scope=scope))
+        return await sessions.handle_request(scope, receive, send)
+
+    return Guard(dispatch, hosts)
+
+
+def _caller(context: Context) -> Caller:
+    return context.request.scope["caller"]  # type: ignore[no-any-return, union-attr]
+
+
+def _default_headers(headers: MutableHeaders) -> None:
+    """So that a plain `curl -d` works. No cookie is ever accepted here, so a forged form gains nothing by it."""
+    headers["accept"] = "application/json, text/event-stream"
+    if headers.get("content-type", "application/x-www-form-urlencoded") == "application/x-www-form-urlencoded":
+        headers["content-type"] = "application/json"
+
+
+async def _admit(scope: Scope, stores: Stores, issuer: Issuer | None) -> Response | None:
+    try:
+        caller = await in_thread(authenticate, stores, issuer, Headers(scope=scope).get("authorization", ""))
+    except Problem as problem:
+        return refusal(503, str(problem), {"Retry-After": "5"})
+    if caller:
+        scope["caller"] = caller
+        return None
+    metadata = f' resource_metadata="{issuer.audience.removesuffix("/mcp")}{_METADATA}"' if issuer else ""
+    text = "Send a valid key as `Authorization: Bearer KEY`. `radlayer keys create` makes one."
+    return refusal(401, text, {"WWW-Authenticate": f"Bearer{metadata}"})
+
+
+def _documents(stores: Stores | None, issuer: Issuer | None, sessions: StreamableHTTPSessionManager) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with sessions.run():
+            yield
+
+    api = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
+
+    @api.exception_handler(HTTPException)
+    async def plain_error(_: Request, error: HTTPException) -> Response:
+        return refusal(error.status_code, error.detail, dict(error.headers or {}))
+
+    @api.get("/healthz")
+    async def health() -> Response:
+        try:
+            await in_thread(lambda: stores and stores.directory().db.value("SELECT 1"))
+        except (Problem, sqlite3.Error):
+            return refusal(503, "The database cannot be reached.")
+        return JSONResponse({"status": "ok"})
+
+    for path in shipped("well-known").glob("*.json"):
+        api.add_api_route(f"/.well-known/{path.name}", _constant(path.read_bytes()))
+    if issuer:
+        metadata = {
+            "resource": issuer.audience,
+            "authorization_servers": [issuer.url],
+            "scopes_supported": SCOPES,
+            "bearer_methods_supported": ["header"],
+        }
+        for route in (_METADATA, f"{_METADATA}/mcp"):
+            api.add_api_route(route, _constant(bytes(JSONResponse(metadata).body)))
+    if stores:
+        rest.add_routes(api)
+        description = cache(rest.openapi)
+        for route in _OPENAPI:
+            api.add_api_route(route, lambda: JSONResponse(description()))
+    return api
+
+
+def _constant(content: bytes) -> Any:
+    return lambda: Response(content, media_type="application/json")

@@ -1,0 +1,46 @@
+"""One caller's tool calls, each written to the audit log: who, which tool, when and which messages, but no text."""
+
+import re
+import time
+from typing import Any
+
+from radlayer.errors import Problem, Unavailable
+from radlayer.inbox.answering import Local
+from radlayer.inbox.inbox import Grant
+from radlayer.inbox.tools import Tool
+from radlayer.store.directory import Call
+from radlayer.store.stores import Stores
+
+_IDS = re.compile(r'"(?:id|emailId)":"([\w-]+)"')  # Inside an envelope's value, quotes are escaped and do not match.
+
+
+def record(stores: Stores, owner: str, caller: str, tool: str, outcome: str, ids: str = "") -> None:
+    stores.directory().record(Call(owner, time.time_ns() // 1000, caller, tool, outcome, ids))
+
+
+class Audited:
+    def __init__(self, local: Local, grant: Grant, caller: str) -> None:
+        self.local, self.grant, self.caller = local, grant, caller
+
+    def scopes(self) -> frozenset[str]:
+        return self.grant.scopes
+
+    def call(self, tool: Tool, arguments: dict[str, Any]) -> str:
+        try:
+            answer = self.local.call(tool, tool.parse(arguments), self.grant)
+        except Unavailable:
+            raise
+        except Problem:
+            self._record(tool.name, "error")
+            raise
+        text = answer.model_dump_json()
+        if answer.engine_mode != "sandbox":
+            inline = "messages" in arguments or tool.name == "triage"
+            self._record(tool.name, "ok", "" if inline else " ".join(dict.fromkeys(_IDS.findall(text))))
+        return text
+
+    def refused(self, tool: Tool | None) -> None:
+        self._record(tool.name if tool else "(unknown)", "refused")
+
+    def _record(self, tool: str, outcome: str, ids: str = "") -> None:
+        record(self.local.stores, self.local.owner, self.caller, tool, outcome, ids)

@@ -1,0 +1,139 @@
+"""Commands that look after the store."""
+
+import json
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from radlayer import settings
+from radlayer.cli.app import app, opened, stores
+from radlayer.cli.mailboxes import progress_bar, sync
+from radlayer.errors import NoMailbox, NotFound, Problem
+
+owners = typer.Typer(help="List or delete the owners of a shared store.", rich_markup_mode=None, no_args_is_help=True)
+app.add_typer(owners, name="owners")
+
+
+@app.command()
+def rebuild() -> None:
+    """Discard the index and read all mail again. Accounts, marks and keys are kept."""
+    from radlayer import accounts
+    from radlayer.store import upkeep
+
+    with stores() as everyone:
+        if settings.owner() not in everyone.owners():
+            raise NoMailbox
+        if not everyone.url:
+            with suppress(sqlite3.DatabaseError):  # An index from a newer version is refused here, untouched.
+                everyone.find(settings.owner())
+    if not everyone.url:
+        everyone.discard_index(settings.owner())
+    with opened() as store, store.index.writing():
+        upkeep.erase_everything(store.index, store.words)
+        accounts.renumber_changes(store)
+    sync()
+
+
+@app.command()
+def semantic(
+    model: Annotated[str, typer.Option(help="A model on Hugging Face with an ONNX export, or a folder.")] = "",
+    off: Annotated[bool, typer.Option("--off", help="Turn it off, and drop the vectors.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Index now, rather than in the background.")] = False,
+) -> None:
+    """Turn on search by meaning. It needs the semantic extra."""
+    from radlayer.engine.embedding import embed
+    from radlayer.search import meaning
+    from radlayer.store import meanings
+
+    with opened() as store, progress_bar() as progress:
+        before = store.lessons.setting("semantic")
+        folder = (
+            ""
+            if off
+            else before
+            if before and not model and Path(before).is_dir()
+            else str(meaning.fetch(model or meaning.DEFAULT_MODEL))
+        )
+        if folder != before:
+            meanings.clear(store.index)
+            store.lessons.set("semantic", folder)
+        while wait and embed(store, 2):
+            progress("Indexing by meaning", 0, 0)
+    background = (
+        "" if wait or off else " `radlayer mcp`, `serve` and `sync --watch` index it in the background, newest first."
+    )
+    print(f"Search by meaning is {'off' if off else 'on'}.{background}")
+
+
+@app.command()
+def export_marks() -> None:
+    """Print your marks as JSON. Keep the file private: it holds the key of your account fingerprints."""
+    from radlayer import teaching
+
+    with opened() as store:
+        print(json.dumps(teaching.exported(store), indent=1))
+
+
+@app.command()
+def import_marks(file: Annotated[Path, typer.Argument(help="From `export-marks`.")]) -> None:
+    """Add the marks in a file to yours."""
+    from radlayer import teaching
+
+    with opened() as store:
+        print(f"Imported {teaching.import_marks(store, file.read_bytes())} marks.")
+
+
+@app.command()
+def move_to_postgres() -> None:
+    """Copy the SQLite home into the database that RADLAYER_DATABASE_URL names, with ids, marks and keys."""
+    from radlayer.store import transfer
+    from radlayer.store.stores import DEFAULT, Stores
+    from radlayer.vault import Vault
+
+    if not settings.database_url():
+        raise Problem("Set RADLAYER_DATABASE_URL to the database to copy into.")
+    with Stores(settings.home()) as embedded, stores() as team:
+        if not embedded.owners():
+            raise NoMailbox
+        for name in embedded.owners():
+            new_name = settings.owner() if name == DEFAULT else name
+            source, target = embedded.create(name), team.create(new_name)
+            team.directory()
+            with target.index.writing():
+                transfer.copy_store(source, target)
+                transfer.copy_directory(embedded.directory(), name, team.directory(), new_name)
+                for account in source.lessons.accounts():
+                    if not Path(account.source).is_absolute() and (secret := Vault(source).get(account.name)):
+                        Vault(target).put(account.name, secret)
+            print(f"Copied {name} to the owner {new_name}. The SQLite home is unchanged.")
+
+
+@owners.command("list")
+def list_owners() -> None:
+    """Print each owner's name."""
+    with stores() as everyone:
+        for name in everyone.owners():
+            print(name)
+
+
+@owners.command()
+def delete(
+    name: Annotated[str, typer.Argument(help="The owner.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
+) -> None:
+    """Delete an owner entirely: mail, marks, secrets, keys and audit log."""
+    from radlayer import accounts
+
+    with stores() as everyone:
+        if not (store := everyone.find(name)):
+            raise NotFound("No owner has that name. `radlayer owners list` gives them.")
+        if not yes:
+            typer.confirm(f"Delete everything of {name}?", abort=True)
+        for account in store.lessons.accounts():
+            accounts.forget_secret(store, account)
+    with stores() as everyone:
+        everyone.delete(name)
+    print(f"Deleted {name}.")

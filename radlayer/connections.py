@@ -1,0 +1,139 @@
+"""From an account to its source, and from what a person types to an account."""
+
+import os
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from radlayer.errors import Problem, SourceFault
+from radlayer.sources.changes import Source
+from radlayer.sources.files import Files
+from radlayer.store.lessons import Account
+
+_GMAIL = (
+    "imap.gmail.com",
+    "Turn on 2-Step Verification, and make an app password at myaccount.google.com/apppasswords.",
+)
+_ICLOUD = ("imap.mail.me.com", "Make an app-specific password at account.apple.com, under Sign-In and Security.")
+_FASTMAIL = ("imap.fastmail.com", "Make an app password under Settings, Privacy & Security, with access to IMAP alone.")
+_YAHOO = ("imap.mail.yahoo.com", "Make an app password at login.yahoo.com, under Account Security.")
+PROVIDERS = {
+    **dict.fromkeys(["gmail.com", "googlemail.com"], _GMAIL),
+    **dict.fromkeys(["icloud.com", "me.com", "mac.com"], _ICLOUD),
+    **dict.fromkeys(["fastmail.com", "fastmail.fm"], _FASTMAIL),
+    **dict.fromkeys(["yahoo.com", "yahoo.co.uk", "yahoo.de", "yahoo.fr", "yahoo.es", "ymail.com"], _YAHOO),
+}
+
+
+def canonical(source: str) -> str:
+    """`gmail`, `outlook`, an IMAP URL with its port, or an absolute path."""
+    if source.lower() in ("gmail", "outlook"):
+        return source.lower()
+    if "://" not in source:
+        path, domain = Path(source).expanduser(), source.rpartition("@")[2].lower()
+        if "@" not in source or path.exists() or path.name != source:
+            return str(path.resolve())
+        if domain not in PROVIDERS:
+            raise Problem("That is no file, and its IMAP host is not known. Use imaps://USER@HOST, gmail or outlook.")
+        source = f"imaps://{source}@{PROVIDERS[domain][0]}"
+    try:
+        url = urlsplit(source)
+        port = url.port or (993 if url.scheme == "imaps" else 143)
+    except ValueError:
+        url, port = urlsplit(""), 0
+    if url.password is not None:
+        raise Problem(
+            "Leave the password out of the URL, where other programs can see it. Use the prompt or --password-env."
+        )
+    if url.scheme not in ("imap", "imaps") or not url.username or not url.hostname:
+        raise Problem("A server is given as imaps://USER@HOST[:PORT], or as imap://USER@HOST[:PORT] for STARTTLS.")
+    host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname
+    return f"{url.scheme}://{quote(unquote(url.username), safe='@+')}@{host}:{port}"
+
+
+def is_imap(source: str) -> bool:
+    return source.startswith(("imap://", "imaps://"))
+
+
+def user_of(account: Account) -> str:
+    return (
+        unquote(urlsplit(account.source).username or "") if is_imap(account.source) else account.options.get("user", "")
+    )
+
+
+def password_advice(source: str) -> str:
+    return next((advice for host, advice in PROVIDERS.values() if urlsplit(source).hostname == host), "")
+
+
+def again(account: Account) -> str:
+    """The command that signs in anew."""
+    return shlex.join(["radlayer", "add", account.source, *["--name", account.name] * (not is_imap(account.source))])
+
+
+def source_of(account: Account, secret: Callable[[], str], keep: Callable[[str], None]) -> Source:
+    """`keep` stores a renewed token. The providers' libraries are slow to import, and so wait until needed."""
+    options, command = account.options, again(account)
+
+    def needed() -> str:
+        if variable := options.get("password-env"):
+            if not os.environ.get(variable):
+                raise SourceFault(
+                    f"The variable {variable}, which should hold the password, is not set for this process."
+                )
+            return os.environ[variable]
+        if not (found := secret()):
+            raise SourceFault(f"No password or sign-in is stored, or the keyring is locked. Run `{command}`.")
+        return found
+
+    if is_imap(account.source):
+        from radlayer.sources import imap, imap_connection
+
+        url = urlsplit(account.source)
+        address = imap_connection.Address(
+            user_of(account), url.hostname or "", url.port or 0, url.scheme == "imap", options.get("ca-file", "")
+        )
+        return imap.Imap(lambda: imap_connection.connect(address, needed(), command))
+    if account.source not in ("gmail", "outlook"):
+        return Files(Path(account.source))
+    from radlayer.sources import gmail, graph, sign_in
+    from radlayer.sources.provider_api import ProviderApi
+
+    if account.source == "gmail":
+        api = ProviderApi(gmail.BASE, lambda: sign_in.google_token(needed(), command), command)
+        return gmail.Gmail(api, options["user"], int(options.get("quota", gmail.QUOTA)))
+    microsoft = sign_in.Microsoft(options["client-id"], options["tenant"], shared="shared" in options, again=command)
+    return graph.Graph(
+        ProviderApi(graph.BASE, lambda: microsoft.token(options["user"], needed(), keep), command),
+        options.get("shared", ""),
+    )
+
+
+def signed_in(account: Account) -> tuple[str, str]:
+    """Guide a sign-in in the browser. Returns the mailbox's user, and the secret to keep."""
+    from contextlib import closing
+
+    from radlayer.sources import gmail, sign_in
+    from radlayer.sources.provider_api import ProviderApi, Refused
+
+    options, command = account.options, again(account)
+    if account.source == "outlook":
+        if "client-id" not in options:
+            raise Problem(
+                "outlook needs --client-id, from an app that you register with Mail.Read alone."
+                " docs/mailboxes.md has the steps."
+            )
+        microsoft = sign_in.Microsoft(
+            options["client-id"], options["tenant"], shared="shared" in options, again=command
+        )
+        return microsoft.sign_in(options.get("user", ""))
+    if "client-file" not in options:
+        raise Problem("gmail needs --client-file, the JSON of your own OAuth client. docs/mailboxes.md has the steps.")
+    secret = sign_in.google_sign_in(Path(options["client-file"]), command)
+    with closing(ProviderApi(gmail.BASE, lambda: sign_in.google_token(secret, command), command)) as api:
+        try:
+            return api.json("profile")["emailAddress"].lower(), secret
+        except Refused:
+            raise Problem(
+                "Gmail refused the first request. Enable the Gmail API for your project, and try again."
+            ) from None

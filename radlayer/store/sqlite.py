@@ -1,0 +1,94 @@
+"""The embedded store: a file in WAL mode, or memory."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from radlayer.errors import Problem
+from radlayer.store.database import Database, Row
+
+
+class SQLite(Database):
+    def __init__(self, path: Path | None, migrations: list[str]) -> None:
+        self.path = path
+        if path and not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(0o600)
+        self.connection = sqlite3.connect(
+            path or ":memory:", timeout=600, isolation_level=None, check_same_thread=False
+        )
+        try:
+            if self.value("PRAGMA user_version") != len(migrations):
+                self._migrate(migrations)
+        except BaseException:
+            self.close()
+            raise
+        self.connection.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000"
+        )
+
+    def _migrate(self, migrations: list[str]) -> None:
+        if self.value("PRAGMA user_version") > len(migrations):
+            raise Problem(f"{self.path} was written by a newer radlayer. Upgrade radlayer to open it.")
+        with self.claim("migration", wait=True):  # Turning on WAL does not wait for other connections.
+            self.run("PRAGMA page_size = 16384")
+            self.rows("PRAGMA journal_mode = WAL")
+            with self.writing():
+                for script in migrations[self.value("PRAGMA user_version") :]:
+                    for statement in script.split(";"):
+                        self.run(statement)
+                self.run(f"PRAGMA user_version = {len(migrations)}")
+
+    def run(self, sql: str, *values: object) -> int:
+        return self.connection.execute(sql, values).rowcount
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def rows(self, sql: str, *values: object) -> list[Row]:
+        return self.connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        yield from self._transaction("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        yield from self._transaction("BEGIN")
+
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        self.run(begin)
+        with self.connection:
+            yield
+
+    @contextmanager
+    def claim(self, name: str, *, wait: bool) -> Iterator[bool]:
+        if self.path is None:
+            yield True
+            return
+        from filelock import FileLock, Timeout  # Slow to import, and a question never needs it.
+
+        lock = FileLock(
+            self.path.parent / f"{zlib.crc32(name.encode()):08x}.lock", timeout=-1 if wait else 0, mode=0o600
+        )
+        try:
+            lock.acquire()
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+    def compact(self) -> None:
+        self.run("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self.connection.close()

@@ -1,0 +1,129 @@
+"""What each page shows. The answers come from the same functions as the tools'."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from radlayer.inbox import commitments, contacts, drafts, reading, search, status, triage
+from radlayer.inbox.arguments import Arguments
+from radlayer.inbox.explanation import ById, why_surfaced
+from radlayer.inbox.inbox import Inbox
+from radlayer.inbox.ranks import Ranks
+from radlayer.inbox.results import CommitmentItem
+from radlayer.inbox.rows import hold, summary
+from radlayer.inbox.tools import TOOLS
+from radlayer.store.lessons import MarkKind
+from radlayer.web.handoff import mailto
+
+Page = dict[str, Any]
+Query = Mapping[str, str]
+
+PLOTTED = 60
+HELD, HELD_DAYS, HELD_TEXT = 20, 30, 4_000
+
+
+def _arguments(tool: str, query: Query, *names: str, **fixed: object) -> Any:
+    return TOOLS[tool].parse({name: query[name] for name in names if query.get(name)} | fixed)
+
+
+def today(inbox: Inbox, query: Query) -> Page:
+    answer, ranks = triage.triage_inbox(inbox, _arguments("triage_inbox", query, "since", limit=12)), Ranks(inbox)
+    start = int(answer.since.timestamp()) if answer.since else 0
+    others = [summary(inbox, ranks.of(entry)) for entry in inbox.queries.weightiest(start, inbox.timestamp, PLOTTED)]
+    points = {row.id: row for row in [*others, *answer.hard_stops, *answer.important, *answer.right_now]}
+    return {
+        "answer": answer,
+        "points": list(points.values()),
+        "lane": {row.id for row in answer.right_now},
+        "threshold": ranks.threshold,
+    }
+
+
+def held(inbox: Inbox, query: Query) -> Page:
+    ranks, offset = Ranks(inbox), _arguments("search", query, "offset").offset
+    entries, total = triage.held_mail(inbox, ranks, inbox.timestamp - HELD_DAYS * 86400, offset + HELD)
+    bodies = inbox.queries.bodies(entry.number for entry in entries[offset:])
+    cards = [
+        {
+            "row": summary(inbox, ranks.of(entry), with_hold=True),
+            "text": bodies[entry.number].text[:HELD_TEXT],
+            "hidden": bodies[entry.number].hidden[:HELD_TEXT],
+            "confirmable": bool(entry.facts.accounts),
+        }
+        for entry in entries[offset:]
+    ]
+    return {
+        "cards": cards,
+        "total": total,
+        "days": HELD_DAYS,
+        "next": offset + HELD if total > offset + HELD else 0,
+        "basis": inbox.basis(),
+    }
+
+
+def ledger(inbox: Inbox, query: Query) -> Page:
+    filters = _arguments("list_commitments", query, "state", "party", "offset", limit=60)
+    found = commitments.matching(inbox, filters)
+    sides: dict[str, dict[str, list[CommitmentItem]]] = {
+        "owed_by_us": defaultdict(list),
+        "owed_to_us": defaultdict(list),
+    }
+    page = commitments.items(inbox, found[filters.offset : filters.offset + filters.limit])
+    for item in sorted(page, key=lambda item: item.due_date or date.max) if filters.state == "open" else page:
+        sides[item.direction][_when_due(item, inbox.now.date())].append(item)
+    end = filters.offset + filters.limit
+    return {
+        "sides": sides,
+        "filters": filters,
+        "next": end if len(found) > end else 0,
+        "marks": inbox.marks,
+        "basis": inbox.basis(),
+    }
+
+
+def _when_due(item: CommitmentItem, today: date) -> str:
+    if item.state != "open":
+        return item.state.capitalize()
+    if item.due_date is None:
+        return "No date"
+    ahead = (item.due_date - today).days
+    return "Overdue" if ahead < 0 else "Today" if ahead == 0 else "Within a week" if ahead <= 7 else "Later"
+
+
+def thread(inbox: Inbox, query: Query) -> Page:
+    answer = reading.read_thread(inbox, _arguments("read_thread", query, "id", "offset"))
+    entry = inbox.entry(query["id"])
+    which = ById(id=entry.facts.id)
+    drafted = drafts.draft_reply(inbox, which)
+    address = entry.facts.sender.address
+    targets = {MarkKind.VIP: address, MarkKind.MUTE: address, MarkKind.UP: which.id, MarkKind.DOWN: which.id}
+    return {
+        "answer": answer,
+        "why": why_surfaced(inbox, which),
+        "holds": {
+            other.facts.id: hold(inbox, other) for other in inbox.queries.by_ids(turn.id for turn in answer.messages)
+        },
+        "drafted": drafted,
+        "mailto": mailto(drafted.draft) if drafted.draft else "",
+        "address": address,
+        "marked": {kind.value for kind, key in targets.items() if key in inbox.marks[kind]},
+        "put_aside": Ranks(inbox).is_put_aside(entry),
+    }
+
+
+def results(inbox: Inbox, query: Query) -> Page:
+    arguments = _arguments("search", query, "query", "offset", "sort", limit=20)
+    return {"answer": search.search(inbox, arguments), "arguments": arguments}
+
+
+def contact(inbox: Inbox, query: Query) -> Page:
+    return {
+        "answer": contacts.brief_contact(inbox, _arguments("brief_contact", query, "contact")),
+        "contact": query["contact"],
+    }
+
+
+def accounts(inbox: Inbox, _: Query) -> Page:
+    marks = sorted((mark for kind in inbox.marks.values() for mark in kind.values()), key=lambda mark: -mark.time)
+    return {"answer": status.mailbox_status(inbox, Arguments()), "marks": marks[:200], "mark_count": len(marks)}
