@@ -1,7 +1,6 @@
 """Times `radlayer sync` beside `mu index` on the same Maildirs."""
 
-import mailboxes
-import measure
+from benchmarks import mailboxes, measure
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from pathlib import Path
 OWNER = "dana@larkfield.example"
 END = datetime(2026, 5, 13, 12, tzinfo=UTC)
 PER_DAY = 150
+ENRON = 18_341
 PEOPLE, SENDERS = 600, 150
 
 
@@ -228,3 +229,8 @@ def maildir(work: Path, data: Path, kind: str, count: int) -> Path:
 
 def owners(data: Path, kind: str) -> list[str]:
     return enron_owners(data) if kind == "enron" else [OWNER]
+
+
+def now(kind: str, count: int) -> str:
+    """A busy morning in that mail."""
+    return "2001-10-24T08:30:00-05:00" if kind == "enron" and count <= ENRON else END.isoformat()

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from radlayer.api import rest
 from radlayer.api.credentials import Issuer, authenticate
-from radlayer.api.guards import Guard, RateLimit, refusal
+from radlayer.api.guards import Guard, RateLimit, bare_application, refusal
 from radlayer.api.sandbox import Sandbox
 from radlayer.errors import Problem
 from radlayer.inbox.inbox import SCOPES
@@ -93,7 +93,7 @@ def _documents(stores: Stores | None, issuer: Issuer | None, sessions: Streamabl
         async with sessions.run():
             yield
 
-    api = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
+    api = bare_application(lifespan=lifespan)
 
     @api.exception_handler(HTTPException)
     async def plain_error(_: Request, error: HTTPException) -> Response:

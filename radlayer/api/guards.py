@@ -5,8 +5,11 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Iterable
+from typing import Any
 from urllib.parse import urlsplit
 
+from fastapi import FastAPI
+from fastapi.telemetry import TelemetryConfig
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,6 +17,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BODY = 1 << 20
 MAX_CLIENTS = 50_000
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def bare_application(**options: Any) -> FastAPI:
+    """With no generated pages, no redirects, and none of FastAPI's telemetry, which a variable could turn on."""
+    silent: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+    return FastAPI(openapi_url=None, redirect_slashes=False, telemetry=silent, **options)
 
 
 def refusal(status: int, text: str, headers: dict[str, str] | None = None) -> JSONResponse:
@@ -37,7 +46,7 @@ class Guard:
             )
         if origin is not None and origin.partition("://")[2].lower() != host.lower():
             return await refusal(403, "Requests from other sites are refused.")(scope, receive, send)
-        body, more = b"", scope["method"] != "GET"
+        body, more = b"", True
         too_large = length.isdigit() and (len(length) > 9 or int(length) > MAX_BODY)
         while more and not too_large:
             message = await receive()

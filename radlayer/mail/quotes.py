@@ -25,9 +25,10 @@ _DIVIDER = _pattern(
     r"[-=_*]{2,}+\s*+<divider>\b.*|<divider>\s*:|[-#\s]*+(please )?(type your )?reply above this line.*"
 )
 _WROTE = re.compile(f"(?:{_WORDS['wrote']})(?![a-z])")
-_DEVICE = _pattern(r"<device>\.?\s*(<http\S*>)?")
+_DEVICE = _pattern(r"<device>\.?\s*(<http\S*>|\( ?http\S* ?\))?")
 _SIGNOFF = _pattern(r"<signoff>[,.!]?")
 _FOOTER = Pattern(f"(?m){_WORDS['footer']}".replace(" ", r"\s+").encode().decode("latin-1"))
+_GLUED_DEVICE = re.compile(r"(?<=[.?!])(?=Sent from my [\w ]{1,40}$)")
 _MAY_BE_DEVICE = re.compile(
     r"(?i:sent|get|downl|obt|télé|scar|von m|ges|env|inv|ver|send|skick|läh|wys|отпр|发自)|.*送信"
 )
@@ -36,6 +37,7 @@ _DAY = re.compile(r"[A-Za-z]{3} \d\d?,|<\S+@")
 _NOTES_STAMP = re.compile(r"\d\d/\d\d/\d{2,4} \d\d:\d\d(?::\d\d)?(?: [AP]M)?(?: [A-Z]{3})?$")
 # mbox's escaping, GroupWise's `>>> Ann 1/2/01 >>>`, and the end of an address that was wrapped.
 _NOT_A_QUOTE = re.compile(r">From |>>> [^>].{10,} >>>$|>( wrote)? ?:$")
+_END_OF_FORWARD = "----- End forwarded message -----"
 _TITLE = re.compile(r"-{2,} ?\w[^-]{3,60}-{2,}")
 _CONTACT = re.compile(r"@\w|www\.|\d{3}[ .)-]+\d{3,4}")
 _NAME = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,3}(?:, [A-Z][\w.]*)?")
@@ -72,12 +74,23 @@ def split(text: str) -> Parts:
             history += [*own[cut:], raw]
             del own[cut:]
             if not _marks_follow(lines, index):
-                history += lines[index + 1 :]
+                resumes = _after_forward(text, lines, index)
+                history += lines[index + 1 : resumes]
+                own += lines[resumes:]
                 break
         else:
             own.append(raw)
+    if own and "Sent from my" in own[-1]:  # Samsung's mail program leaves out the line break.
+        own[-1:] = _GLUED_DEVICE.split(own[-1])
     end = _trailer_start(own)
     return Parts("\n".join(own[:end]).strip(), "\n".join(own[end:]).strip(), "\n".join(history).strip())
+
+
+def _after_forward(text: str, lines: list[str], index: int) -> int:
+    """Mutt closes a forward, and the writer may go on below it."""
+    if "orwarded message" in lines[index] and _END_OF_FORWARD in text:
+        return max((n for n, line in enumerate(lines, 1) if n > index and line == _END_OF_FORWARD), default=len(lines))
+    return len(lines)
 
 
 def _spilled(lines: list[str], index: int) -> bool:
@@ -98,7 +111,7 @@ def _history_start(lines: list[str], index: int, line: str) -> int | None:
     """If this line ends or proves an introduction to earlier mail, the line on which that begins."""
     first, last = line[0], line[-1]
     if (first in "-=_*#>" or (last == ":" and len(line) < 50)) and (first == last == ">" or _divides(line[:70])):
-        return index
+        return None if index < 2 and "above this line" in line.lower() else index  # A help desk's own message.
     if first == "-" and (title := _TITLE.match(line)):
         if _FROM.match(line[title.end() :].strip() or "".join(lines[index + 1 : index + 2])):
             return index
@@ -139,9 +152,10 @@ def _header_block(lines: list[str], index: int) -> int | None:
 def _notes_header(lines: list[str], index: int) -> int | None:
     """Lotus Notes puts a name and a time, with no `From:`, over `To:`, `cc:` and `Subject:`."""
     block = [line.strip().lower() for line in lines[index : index + 24]]
-    if not any(line.startswith("to:") for line in block[:6]) or not any("subject:" in line for line in block):
+    labels = [line.partition(":")[0] for line in block]
+    if "to" not in labels[:6] or "cc" not in labels:
         return None
-    if not any(line.startswith("cc:") for line in block):
+    if "subject" not in labels and not any("subject:" in line for line in block):
         return None
     start = index
     while start > max(0, index - 3) and lines[start - 1].strip() and lines[start - 1].rstrip()[-1] not in ".?!":

@@ -48,7 +48,7 @@ class ProviderApi:
                     target, params=parameters, headers={**(headers or {}), "Authorization": f"Bearer {self._token}"}
                 )
                 status, reason = response.status_code, _reason(response)
-                if status == 200:
+                if status in (200, 204):  # Gmail answers an empty list with no content.
                     return response
                 if status == 401 and renewed:
                     raise SourceFault(f"The sign-in has expired. Run `{self.again}`.")

@@ -16,9 +16,10 @@ _PLAIN_INSERT = re.compile(r"INSERT INTO (\w+) VALUES \((?:\?, )*\?\)( ON CONFLI
 _TYPES = {
     "BLOB": "BYTEA",
     "INTEGER PRIMARY KEY": "BIGINT PRIMARY KEY",
-    " WITHOUT ROWID": "",
-    " TEXT": ' TEXT COLLATE "C"',
+    "WITHOUT ROWID": "",
+    "TEXT": 'TEXT COLLATE "C"',
 }
+_TYPE = re.compile(rf"\b(?:{'|'.join(_TYPES)})\b(?! SEARCH)")
 
 
 class Server:
@@ -108,7 +109,7 @@ class Postgres(Database):
             if self._version(part) > len(migrations):
                 raise Problem("This database was written by a newer radlayer. Upgrade radlayer to open it.")
             for script in migrations[self._version(part) :]:
-                self.run(re.sub("|".join(_TYPES), lambda word: _TYPES[word[0]], script))
+                self.run(_TYPE.sub(lambda word: _TYPES[word[0]], script))
             self.run("DELETE FROM versions WHERE part = ?", part)
             self.run("INSERT INTO versions VALUES (?, ?)", part, len(migrations))
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader
 from starlette.types import ASGIApp
 
 from radlayer import teaching, views
-from radlayer.api.guards import Guard
+from radlayer.api.guards import Guard, bare_application
 from radlayer.errors import NotFound, Problem
 from radlayer.inbox import downloads, drafts
 from radlayer.inbox.answering import Local
@@ -162,7 +162,7 @@ def _download(content: bytes, name: str, media_type: str) -> Response:
 
 
 def application(stores: Stores, owner: str, ticket: str) -> ASGIApp:
-    review, app = Review(stores, owner, ticket), FastAPI(openapi_url=None, redirect_slashes=False)
+    review, app = Review(stores, owner, ticket), bare_application()
     app.middleware("http")(review.admit)
     for path, build in _PAGES.items():
         app.add_api_route(path, review.page(build))

@@ -1,0 +1,71 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from radlayer.store.stores import Stores
+from tests.support import postgres, resolver
+from tests.support.home import Home
+from tests.support.mail import NOW, small_firm
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def dns_server():
+    with resolver.resolver() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path, dns_server):
+    """No test sees the real home, clock, keyring, resolver or proxy."""
+    for name in [name for name in os.environ if name.startswith("RADLAYER_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("RADLAYER_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("RADLAYER_NOW", NOW.isoformat())
+    monkeypatch.setenv("RADLAYER_DNS", "{}:{}".format(*dns_server.server_address))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    dns_server.asked.clear()
+    dns_server.records.clear()
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with postgres.cluster() as server:
+        yield server
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    with Stores(tmp_path / "home") as stores:
+        yield Home(stores, tmp_path)
+
+
+@pytest.fixture
+def team(tmp_path, cluster, monkeypatch):
+    cluster.empty()
+    monkeypatch.setenv("RADLAYER_DATABASE_URL", cluster.url)
+    monkeypatch.setenv("RADLAYER_SECRET_KEY", "k" * 32)
+    with Stores(tmp_path / "home", cluster.url) as stores:
+        yield Home(stores, tmp_path)
+
+
+@pytest.fixture(params=["embedded", "team"])
+def home(request):
+    """An empty home, on SQLite and then on PostgreSQL."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def firm(home):
+    home.receive(*small_firm())
+    return home
+
+
+@pytest.fixture
+def laptop(embedded):
+    """The small firm on SQLite alone, for what does not depend on the store."""
+    embedded.receive(*small_firm())
+    return embedded

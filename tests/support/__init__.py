@@ -1,0 +1,1 @@
+"""What the tests share: invented mail, a home to put it in, and real servers on loopback."""

@@ -1,0 +1,139 @@
+import pytest
+
+from radlayer.accounts import sync_all
+from radlayer.engine.sync import sync
+from radlayer.errors import SourceFault
+from radlayer.sources.gmail import Gmail
+from radlayer.sources.graph import Graph
+from radlayer.sources.provider_api import ProviderApi
+from radlayer.store.lessons import Account
+from tests.support import providers
+from tests.support.mail import DANA, ME, OWEN, PRIYA, letter
+from tests.support.processes import stand_in
+from tests.support.providers import error, ok
+
+ONE, TWO, SENT = (letter(who, "Oak.", subject=name) for who, name in ((PRIYA, "one"), (OWEN, "two"), (DANA, "sent")))
+
+
+class Live:
+    """A stand-in, and a home that reads it. Time passes only by sleeping."""
+
+    def __init__(self, home, server, kind):
+        self.home, self.server, self.kind, self.slept = home, server, kind, []
+        self.account = Account(kind, kind, [ME])
+        home.store.lessons.save_account(self.account)
+
+    def sync(self):
+        api = ProviderApi(f"{self.server.url}/", lambda: "token", "radlayer add again", self.slept.append)
+        source = Gmail(api, ME, clock=lambda: sum(self.slept)) if self.kind == "gmail" else Graph(api)
+        return sync(self.home.store, [(self.account, source)])[0]
+
+    def subjects(self):
+        return sorted(self.home.found(""))
+
+
+def live(home, server, kind, inbox, sent):
+    server.put("a1", ONE, inbox, "UNREAD", "unread")
+    server.put("b2", TWO, inbox)
+    server.put("c3", SENT, sent)
+    with stand_in(server) as server.url:
+        yield Live(home, server, kind)
+    assert {request.command for request in server.requests} == {"GET"}
+
+
+@pytest.fixture
+def gmail(embedded):
+    yield from live(embedded, providers.Gmail(), "gmail", "INBOX", "SENT")
+
+
+@pytest.fixture
+def graph(embedded):
+    yield from live(embedded, providers.Graph(), "outlook", "inbox", "sentitems")
+
+
+@pytest.fixture(params=["gmail", "graph"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_pages_then_changes(either):
+    assert [either.sync().read, either.sync().read] == [3, 0]
+    assert (either.home.found("from:me"), either.home.found("is:unread")) == (["sent"], ["one"])
+    assert either.home.ask("search")["results"][0]["link"].startswith("https://")
+    either.server.put("a1", ONE, either.server.mail["a1"][1][0])
+    either.server.delete("b2")
+    assert (either.sync().read, either.subjects(), either.home.found("is:unread")) == (0, ["one", "sent"], [])
+
+
+def test_an_expired_cursor_downloads_nothing_again(either):
+    either.sync()
+    either.server.delete("b2")
+    either.server.faults = {"history": [error(404)], "inbox/messages/delta": [error(410, "syncStateNotFound")]}
+    assert (either.sync()[1:], either.subjects()) == ((0, ""), ["one", "sent"])
+
+
+def test_throttling_is_waited_out(either):
+    faults = [error(429, **{"Retry-After": "7.5"}), error(403, "userRateLimitExceeded"), error(503)]
+    either.server.faults = {"a1": faults, "a1/$value": faults}
+    assert either.sync()[1:] == (3, "")
+    assert 7.5 in either.slept
+
+
+def test_one_bad_message_is_asked_for_again(either):
+    either.server.faults = {"a1": [error(500)] * 7, "a1/$value": [error(500)] * 7}
+    assert [either.sync().read, either.sync().read] == [2, 1]
+
+
+def test_an_expired_sign_in_leaves_answers_stale(either):
+    either.sync()
+    either.server.faults = {"": [error(401)] * 2}
+    assert "expired" in either.sync().fault
+    assert (either.home.ask("mailbox_status")["accounts"][0]["fix"], len(either.subjects())) == (
+        "radlayer add again",
+        3,
+    )
+
+
+def test_a_takeout_and_the_live_account_merge(gmail):
+    gmail.sync()
+    (path := gmail.home.folder / "one.eml").write_bytes(bytes(ONE))
+    account = gmail.home.add(path)
+    assert (sync_all(gmail.home.store, only=[account])[0].read, len(gmail.subjects())) == (1, 3)
+
+
+def test_gmail_is_paced_by_quota_units(gmail):
+    for number in range(100):
+        gmail.server.put(f"m{number}", ONE, "INBOX")
+    gmail.sync()
+    assert sum(gmail.slept) > 60  # A hundred whole messages cost a minute's quota.
+
+
+def test_gmail_reports_forwarding_and_the_wrong_mailbox(gmail):
+    gmail.server.forwarding = "drop@elsewhere.example"
+    gmail.sync()
+    assert gmail.home.ask("mailbox_status")["accounts"][0]["warnings"][0]["detail"] == "drop@elsewhere.example"
+    gmail.server.address = "admin@larkfield.example"
+    assert "another mailbox" in gmail.sync().fault
+
+
+def test_graph_follows_moves_by_immutable_id(graph):
+    graph.sync()
+    id = graph.home.id("two")
+    graph.server.put("b2", TWO, "jobs")
+    graph.server.faults = {
+        "inbox/messages/delta": [ok({"value": [{"id": "a1", "@removed": {}}, {"id": "b2", "@removed": {}}]})]
+    }
+    graph.sync()
+    assert (graph.subjects(), graph.home.found("in:jobs"), graph.home.id("two")) == (
+        ["one", "sent", "two"],
+        ["two"],
+        id,
+    )
+    assert all("ImmutableId" in request.headers["Prefer"] for request in graph.server.requests)
+
+
+def test_a_link_to_another_host_is_not_followed():
+    elsewhere = providers.Graph()
+    with stand_in(elsewhere) as other, stand_in(providers.Graph()) as own, pytest.raises(SourceFault, match="host"):
+        ProviderApi(f"{own}/", lambda: "token", "").get(f"{other}/me/mailFolders")
+    assert elsewhere.requests == []

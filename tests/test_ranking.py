@@ -1,0 +1,80 @@
+from tests.support.home import run
+from tests.support.mail import DANA, OWEN, PRIYA, hello, letter
+
+
+def test_the_morning(firm):
+    answer = firm.ask("triage_inbox")
+    assert [(row["subject"], row["why"]) for row in answer["rightNow"]] == [("Floor plan", "it is due today")]
+    assert (answer["setAside"]["byKind"]["newsletter"], len(answer["openCommitments"])) == (1, 3)
+
+
+def test_a_quiet_day_is_empty_whatever_a_stranger_shouts(embedded):
+    pitch = "URGENT: last chance! Our SEO agency can triple your traffic. Book a quick demo call today."
+    embedded.receive(hello(PRIYA), letter(PRIYA, "Lovely photos, thanks!", days=0.1))
+    embedded.receive(letter("Max <max@growth.example>", pitch, subject="URGENT", days=0.1, X_Priority="1"))
+    assert embedded.lane() == []
+
+
+def test_automatic_mail_can_matter(embedded):
+    text = "Your payment failed. Update your card today, or your account will be suspended."
+    embedded.receive(letter("no-reply@hosting.example", text, subject="Payment failed", days=0.05))
+    assert embedded.lane() == ["Payment failed"]
+
+
+def test_urgency_follows_the_clock_and_the_answer_while_importance_stays(embedded, monkeypatch):
+    asked = letter(PRIYA, "Could you send me the floor plan by Friday?")
+    embedded.receive(hello(PRIYA), asked)
+    before = embedded.line(asked)
+    monkeypatch.setenv("RADLAYER_NOW", "2026-05-15T09:00:00-04:00")
+    due = embedded.line(asked)
+    embedded.receive(letter(DANA, "Here is the floor plan.", answers=asked, days=0))
+    after = embedded.line(asked)
+    assert after["urgency"] < before["urgency"] < due["urgency"]
+    assert before["importance"] == due["importance"] == after["importance"]
+
+
+def test_the_parts_add_up(firm):
+    for line in firm.lines():
+        answer = firm.ask("why_surfaced", id=line["id"])
+        assert sum(part["points"] for part in answer["parts"]) == answer["importance"]
+
+
+def test_it_learns_whom_the_owner_answers(embedded):
+    mail = [hello(PRIYA), hello(OWEN)]
+    for days in range(80, 20, -4):
+        mail += [letter(sender, "Here is this week's update.", days=days) for sender in (OWEN, PRIYA)]
+        mail.append(letter(DANA, "Noted.", answers=mail[-1], days=days - 0.1))
+    latest = [letter(sender, "Here is this week's update.") for sender in (OWEN, PRIYA)]
+    embedded.receive(*mail, *latest)
+    ignored, answered = map(embedded.line, latest)
+    assert answered["importance"] > ignored["importance"] + 10
+    assert any("most people" in p["reason"] for p in embedded.ask("why_surfaced", id=answered["id"])["parts"])
+
+
+def test_teaching_takes_effect_at_once(firm):
+    id = firm.id("Floor plan")
+    for kind, target, when in [("mute", "loomworks.example", ""), ("done", id, ""), ("snooze", id, "friday")]:
+        firm.teach(kind, target, when)
+        assert firm.lane() == []
+        firm.undo(kind, target)
+        assert firm.lane() == ["Floor plan"]
+    run("threshold", "99")
+    assert firm.lane() == []
+
+
+def test_a_forged_vip_gets_no_lift(embedded):
+    real = letter(PRIYA, "Some news.")
+    forged = letter(PRIYA, "Other news.", Authentication_Results="mx.example; dmarc=fail")
+    embedded.receive(hello(PRIYA), real, forged)
+    before = [embedded.line(message)["importance"] for message in (real, forged)]
+    embedded.teach("vip", "priya@loomworks.example")
+    assert embedded.line(real)["importance"] > before[0]
+    assert embedded.line(forged)["importance"] == before[1]
+
+
+def test_a_delegates_reply_counts_as_the_owners(embedded):
+    asked = letter(PRIYA, "Dana, could you send me the plan by 5pm today?", subject="Plan", days=0.1)
+    embedded.receive(hello(PRIYA), asked, letter(OWEN, "Good morning.", to=PRIYA, Cc=DANA, answers=asked, days=0.05))
+    assert embedded.lane() == ["Plan"]
+    embedded.teach("delegate", "owen@northfieldtimber.example")
+    assert embedded.lane() == []
