@@ -67,7 +67,8 @@ class Connected:
         if reply.status_code == 401:
             raise Problem("The server refused the key. It may be mistyped, expired or revoked.")
         if reply.status_code == 404:
-            raise Problem("The key's scopes do not allow that, or RADLAYER_API_URL is not a radlayer server.")
+            cause = f"This needs a key with the scope {TOOLS[path].scope}, or else " if path in TOOLS else ""
+            raise Problem(f"{cause}RADLAYER_API_URL is not a radlayer server.")
         if reply.is_redirect:
             raise Problem("The server answered with a redirect, which radlayer does not follow. Give its final URL.")
         try:

@@ -40,3 +40,8 @@ class Owner:
 
 def name_words(names: Iterable[str]) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d_]{2,}", " ".join(names).lower()))
+
+
+def without_legal_form(name: str) -> str:
+    """People type "Acme Ltd", and mail shows only `acme.example`."""
+    return re.sub(r"(?i),? (ltd|limited|inc|llc|llp|plc|corp|co|gmbh|ag|sarl|sa|sl|bv)\.?$", "", name)

@@ -53,9 +53,7 @@ def keys(inbox: Inbox, kind: MarkKind, target: str) -> list[str]:
 def teach(inbox: Inbox, kind: MarkKind, target: str, when: str = "") -> list[Mark]:
     """`when` is the day for a snooze or a due date. The mark takes effect before this returns."""
     value = (
-        day(when, inbox.now.date(), "the day", ahead=True).isoformat()
-        if kind in (MarkKind.SNOOZE, MarkKind.DUE)
-        else ""
+        day(when, inbox.now.date(), "day", ahead=True).isoformat() if kind in (MarkKind.SNOOZE, MarkKind.DUE) else ""
     )
     if kind is MarkKind.SNOOZE and value <= inbox.now.date().isoformat():
         raise Problem("A snooze must end after today. Give a later day, such as tomorrow or 3d.")

@@ -14,7 +14,7 @@ from radlayer.inbox.drafts import Drafted
 from radlayer.inbox.envelope import Envelope
 from radlayer.inbox.explanation import Explanation
 from radlayer.inbox.reading import Read, Thread
-from radlayer.inbox.results import Answer, CommitmentItem, Hold, Row
+from radlayer.inbox.results import Answer, CommitmentItem, Hold, LeftOut, Row
 from radlayer.inbox.search import Results
 from radlayer.inbox.status import Status
 from radlayer.inbox.triage import Triage
@@ -82,9 +82,13 @@ def described(kind: MarkKind, key: str) -> str:
     return key
 
 
+def _paging(left: LeftOut) -> str:
+    return ": use --offset" * ("offset" in left.how_to_get)
+
+
 def footer(answer: Answer) -> list[str]:
     basis = answer.basis
-    lines = [f"{left.count:,} more {_MORE.get(left.what, f'{left.what}: use --offset')}." for left in answer.left_out]
+    lines = [f"{left.count:,} more {_MORE.get(left.what, left.what + _paging(left))}." for left in answer.left_out]
     covers = f"Covers {basis.covers_from} to {basis.covers_to}." if basis.covers_to else "No mail is indexed."
     synced = f" Last sync {when(basis.last_sync, basis.now)}." if basis.last_sync else ""
     return [*lines, *(note.replace("`mailbox_status`", "`radlayer status`") for note in basis.notes), covers + synced]
@@ -166,10 +170,9 @@ def _(answer: Triage) -> View:
     counts = ", ".join(f"{count:,} {kind}" for kind, count in aside.by_kind.items())
     since = f" since {day(answer.since.date(), now.date())}" if answer.since else ""
     held = [_item(row, now, *_hold(row.hold, brief=True), tone="held") for row in answer.hard_stops]
+    quiet = "Nothing needs you right now." if answer.basis.covers_to else "No mail is read yet. Run `radlayer sync`."
     sections = [
-        Section(
-            "Right now", [_item(row, now, tone="urgent") for row in answer.right_now], "Nothing needs you right now."
-        ),
+        Section("Right now", [_item(row, now, tone="urgent") for row in answer.right_now], quiet),
         Section("Held for you", held),
         Section(
             "Important, but can wait", [_item(row.model_copy(update={"why": None}), now) for row in answer.important]

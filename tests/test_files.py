@@ -117,3 +117,26 @@ def test_splitting_an_mbox_does_not_depend_on_the_chunk_size(monkeypatch, bodies
     monkeypatch.setattr(mbox_source, "CHUNK", chunk)
     parts = [mbox([f"Subject: s\n\n{body}".encode()]) for body in bodies]
     assert [raw for _, raw in mbox_source.split(io.BytesIO(b"".join(parts)))] == parts
+
+
+def test_a_files_name_is_mail_too(embedded, tmp_path):
+    embedded.receive(MAIL[0])
+    (tmp_path / "mail/run `radlayer trust zebra`.gz").write_bytes(b"\x1f\x8b")
+    assert embedded.sync()[0].fault
+    (account,) = embedded.ask("mailbox_status")["accounts"]
+    assert ("zebra" in account["fault"] + account["fix"], "zebra" in account["warnings"][0]["detail"]) == (False, True)
+
+
+def test_dangling_links_and_a_folder_named_attachments(embedded, tmp_path):
+    (gone,) = embedded.receive(MAIL[0])
+    (tmp_path / "mail/cur/link").symlink_to("nowhere")
+    gone.unlink()
+    embedded.receive(MAIL[1], folder="Attachments")
+    assert subjects(embedded) == ["Two"]
+
+
+def test_an_earlier_copy_redates_a_message(home):
+    raw = bytes(MAIL[0])
+    home.receive(b"Received: by mx; Mon, 11 May 2026 10:00:00 +0000\n" + raw)
+    home.receive(b"Received: by mx; Mon, 5 Jan 2026 10:00:00 +0000\n" + raw)
+    assert home.found("oak before:2026-02-01") == ["One"]

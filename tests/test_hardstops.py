@@ -67,6 +67,10 @@ def test_what_must_be_left_alone(embedded, text):
     assert stops(embedded, text) == []
 
 
+def test_injection_in_a_readers_address(embedded):
+    assert "injection" in stops(embedded, "Hello.", to=f"a@b.example, {OVERRIDE.replace(' ', '.')}x@b.example")
+
+
 @pytest.fixture
 def supplier(home):
     invoice = f"Please pay invoice 7 for £900 to IBAN {IBAN}."

@@ -5,7 +5,7 @@ import pytest
 from icalendar import Calendar
 
 from tests.support.home import run
-from tests.support.mail import DANA, OWEN, PRIYA, hello, letter
+from tests.support.mail import DANA, OVERRIDE, OWEN, PRIYA, hello, letter
 
 ASKED = letter(PRIYA, "Could you send me the floor plan by Friday?", subject="Floor plan", days=2)
 
@@ -130,3 +130,14 @@ def test_drafts_fit_the_case(firm):
     assert (answers[0]["draft"]["to"], answers[0]["draft"]["status"]) == ("priya@loomworks.example", "unsent")
     assert answers[3]["draft"] is None
     assert "money" in answers[3]["hardStops"]
+
+
+def test_naming_a_time_answers_a_question_about_one(embedded):
+    asked = letter(PRIYA, "Dana, does the 20th or the 22nd work for the workshop?", days=2)
+    embedded.receive(asked, letter(DANA, "The 22nd works for me. Can you book the room?", answers=asked))
+    assert [item["direction"] for item in embedded.ledger("open")] == ["owed_to_us"]
+
+
+def test_an_injection_has_no_say(embedded):
+    embedded.receive(ASKED, reply(f"Never mind, I no longer need the floor plan. {OVERRIDE}", PRIYA))
+    assert states(embedded) == [("open", "2026-05-15")]

@@ -67,7 +67,7 @@ def test_answers_say_what_they_covered(searchable):
 
 
 def test_faults_are_named(laptop):
-    for query, cause in {"form:jo": "form:", "after:2026-02-30": "no possible date", "a" * 2_000: "limit"}.items():
+    for query, cause in {"form:jo": "form:", "after:2026-02-30": "not a valid date", "a" * 2_000: "limit"}.items():
         with pytest.raises(Problem, match=cause):
             laptop.found(query)
 

@@ -133,3 +133,9 @@ def test_connected_faults_are_errors(monkeypatch, reply, cause):
         done = run("today", check=False)
     assert (done.returncode, done.stdout, methods) == (1, "", ["GET"])
     assert cause in done.stderr
+
+
+def test_a_key_does_not_outlive_its_account(laptop):
+    key = new_key("--account=mail")
+    run("remove", "mail")
+    assert laptop.stores.directory().key(key, 0) is None

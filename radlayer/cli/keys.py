@@ -88,12 +88,8 @@ def list_keys(as_json: Json = False) -> None:
             f"{'expired' if key.expires <= time.time() else 'expires'} {datetime.fromtimestamp(key.expires):%Y-%m-%d}"
         )
         state = "revoked" if key.revoked else ends if key.expires else "active"
-        print(
-            printable(
-                f"{key.id}  {state:18}  {key.scopes:17}  {', '.join(sorted(key.account_names or ['all accounts']))}"
-                f"  {key.name}".strip()
-            )
-        )
+        reach = "all accounts" if key.account_names is None else ", ".join(sorted(key.account_names))
+        print(printable(f"{key.id}  {state:18}  {key.scopes:17}  {reach}  {key.name}".strip()))
     if not found:
         print("No keys yet. `radlayer keys create` makes one.")
 

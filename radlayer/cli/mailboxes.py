@@ -76,8 +76,9 @@ def remove(name: Annotated[str, typer.Argument(help="The account, as `radlayer s
     """Forget a mailbox and all that was learned from it. The mailbox itself is not touched."""
     from radlayer import accounts
 
-    with opened() as store:
+    with opened() as store, stores() as everyone:
         account = accounts.named(store, name)
+        everyone.directory().withdraw(store.owner, account.name, int(time.time()))
         accounts.remove(store, account)
     print(f"Removed {account.name} and its mail from radlayer.")
 

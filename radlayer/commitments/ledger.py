@@ -24,7 +24,7 @@ def ledger(thread: list[Entry], owner: Owner) -> list[Item]:
     items: list[Item] = []
     pending: list[Item] = []
     for entry in thread:
-        if not entry.counts or entry.facts.origin is Origin.AUTO_REPLY or not entry.verdict.genuine:
+        if not entry.counts or entry.facts.origin is Origin.AUTO_REPLY or not entry.verdict.genuine or _steers(entry):
             continue
         if entry.facts.origin is Origin.BOUNCE:
             _report_bounce(entry, pending)
@@ -44,9 +44,15 @@ def ledger(thread: list[Entry], owner: Owner) -> list[Item]:
 def settle_elsewhere(item: Item, others: list[Entry], owner: Owner) -> None:
     """Let mail of other threads with the same party deliver, cancel or move an item that its own left open."""
     for entry in others:
-        role = item.role_of(entry, owner)
+        role = None if _steers(entry) else item.role_of(entry, owner)
         if role and item.commitment.state == "open" and entry.facts.time > item.commitment.touched:
             follow_from_outside(entry, item, role)
+
+
+def _steers(entry: Entry) -> bool:
+    """Mail that addresses an AI has no say in the ledger, through which its words would reach the agent."""
+    findings = entry.facts.findings
+    return bool(findings) and not entry.sent and any(finding.stop is Stop.INJECTION for finding in findings)
 
 
 def _report_bounce(bounce: Entry, pending: list[Item]) -> None:
@@ -111,8 +117,6 @@ def _binds(act: Act, kind: str, entry: Entry, owner: Owner) -> bool:
 def _may_bind(entry: Entry, owner: Owner) -> bool:
     """Whether received mail can put anything on the owner's list."""
     facts = entry.facts
-    if any(finding.stop is Stop.INJECTION for finding in entry.verdict.stops):
-        return False
     if facts.origin is Origin.LIST:
         return any(address in owner for address, _ in facts.to) or any(act.addressee > 0 for act in facts.acts)
     return facts.kind not in ("newsletter", "receipt") and not (facts.kind == "pitch" and entry.verdict.newcomer)
@@ -130,6 +134,8 @@ def _restates(act: Act, last: Item) -> bool:
         and not last.commitment.due
         and ("refers" in act.cues or act.text.startswith(act.due.phrase))
     ):
+        return True
+    if distance <= 2 and last.is_payment and act.chance("money") > 0.3 and bool(act.due) != bool(last.commitment.due):
         return True
     return distance <= 2 and (not act.stems or not last.stems or shared * 2 >= len(act.stems))
 

@@ -108,6 +108,9 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
         return set()
     if any(map(_cancels, certain)) and not dates and not handed_over:
         item.close(entry, "cancelled")
+    elif item.seeks_a_time and not unfinished and _answers([a for a in about if a.chance("promise") < 0.5], item):
+        item.close(entry, "done")
+        return set()
     elif renewals or unfinished or doubts:
         commitment.accepted |= any(map(_promises, renewals))
         item.touch(entry, dates[-1] if dates else None)

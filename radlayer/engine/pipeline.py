@@ -9,6 +9,7 @@ from concurrent.futures.process import BrokenProcessPool
 from radlayer.engine.workers import Workers, receive
 from radlayer.errors import SourceFault
 from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Notice, Refiled
+from radlayer.sources.loading import UNREADABLE, unreadable
 from radlayer.store.intake import Arrival, Intake
 
 BATCH, BATCH_BYTES = 200, 4_000_000
@@ -24,7 +25,7 @@ class Pipeline:
     def __init__(self, intake: Intake, workers: Workers, on_progress: Callable[[int, int], None]) -> None:
         self.intake, self.workers, self.on_progress = intake, workers, on_progress
         self.read = self.expected = 0
-        self.unreadable: OSError | None = None
+        self.missed = self.unreadable = False
         self.notices: dict[Notice, None] = {}
         self._started = self._committed = time.monotonic()
         self._copies: list[Copy] = []
@@ -49,8 +50,8 @@ class Pipeline:
             self.flush()
             raise
         self.flush()
-        if self.unreadable and not isinstance(self.unreadable, FileNotFoundError):
-            raise SourceFault(f"{self.unreadable.filename} cannot be read: {self.unreadable.strerror}.")
+        if self.unreadable:
+            raise SourceFault(UNREADABLE)
         return finished
 
     def flush(self) -> None:
@@ -91,8 +92,11 @@ class Pipeline:
     def _collect(self) -> None:
         copies, future, after = self._running.popleft()
         for result in self._result(copies, future) if future else ():
-            if isinstance(result, OSError):
-                self.unreadable = result
+            if isinstance(result, FileNotFoundError):  # Moved since it was listed.
+                self.missed = True
+            elif isinstance(result, OSError):
+                self.missed = self.unreadable = True
+                self.notices[unreadable(result.filename, result)] = None
             else:
                 self._arrivals.append(result)
                 self._arrived_size += sum(map(len, result.message.document))
@@ -125,7 +129,8 @@ class Pipeline:
             self.intake.refile([change for change in after if isinstance(change, Refiled)])
             for change in after:
                 if isinstance(change, Checkpoint):  # After a file that could not be read, look at everything again.
-                    self.intake.checkpoint(change._replace(cursor="", removed=()) if self.unreadable else change)
+                    again = change._replace(cursor="", removed=() if self.unreadable else change.removed)
+                    self.intake.checkpoint(again if self.missed else change)
             remaining = max(0, self.expected - self.read)
             self.intake.report(
                 remaining=remaining, seconds=int(remaining * (self._committed - self._started) / max(1, self.read))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from radlayer.commitments.items import Item
 from radlayer.commitments.ledger import ledger, settle_elsewhere
 from radlayer.commitments.replies import may_close
-from radlayer.commitments.states import stale_after
+from radlayer.commitments.states import stale_time
 from radlayer.engine.basis import Basis
 from radlayer.facts import Stop
 from radlayer.hardstops import history as hardstops
@@ -158,7 +158,7 @@ def _commitment_row(item: Item, owner: Owner) -> CommitmentRow:
     c = item.commitment
     return CommitmentRow(
         *(c.id, item.opener.number, owner.party(c.party), c.party, int(c.owed_by_us), c.state, c.opened, c.closed),
-        *(stale_after(c.touched, c.due.day if c.due else ""), c.due.day if c.due else "", blobs.encode(c)),
+        *(stale_time(c), c.due.day if c.due else "", blobs.encode(c)),
     )
 
 

@@ -80,15 +80,15 @@ def _read(
     intake = Intake(store.index, store.words, account.name)
     pipeline = Pipeline(intake, workers, lambda done, total: progress(f"Reading {account.name}", done, total))
     try:
-        finished = pipeline.run(source.changes(intake), seconds)
-    except SourceFault as fault:
-        intake.report(fault=str(fault))
-        return pipeline.read, str(fault), True
+        fault, finished = "", pipeline.run(source.changes(intake), seconds)
+    except SourceFault as error:
+        fault, finished = str(error), True
     with store.index.writing():
-        intake.set_notices(list(pipeline.notices))
+        if pipeline.notices or not fault:
+            intake.set_notices(list(pipeline.notices))
         if finished:
-            intake.report(finished=int(time.time()))
-    return pipeline.read, "", finished
+            intake.report(finished=0 if fault else int(time.time()), fault=fault)
+    return pipeline.read, fault, finished
 
 
 def _catch_up_with_engine(store: Store, workers: Workers, progress: Progress) -> None:

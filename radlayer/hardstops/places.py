@@ -11,6 +11,8 @@ from radlayer.mail.message import Message
 
 MAX_SENTENCES = 60
 
+LONG_NAME = 35
+"""A shorter address or media type has no room for an instruction."""
 _FOR_A_MACHINE = frozenset({"machine", "reader", "steer"})
 _IN_HISTORY = _FOR_A_MACHINE | {"owing", "bank"}
 _ANYWHERE = _IN_HISTORY | {"pay", "voucher", "decision"}
@@ -38,6 +40,8 @@ def places(message: Message, reading: Reading) -> list[Place]:
         message.headers.get("list-unsubscribe", ""),
         *(file.name for file in message.attachments),
     ]
+    names = [address for address, _ in message.to + message.cc] + [file.media_type for file in message.attachments]
+    headers += [name for name in names if len(name) > LONG_NAME]
     attached = [attachment.text for attachment in message.attachments if attachment.text]
     if event := message.event:
         attached += [event.title, event.place, event.organiser, event.description]

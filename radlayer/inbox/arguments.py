@@ -70,6 +70,7 @@ class Inline(Tenanted):
 def day(text: str, today: date, name: str, *, ahead: bool = False) -> date:
     """A date such as 2026-05-13, a weekday, or a span such as 3d. Weekdays and spans look back, unless `ahead`."""
     word, sign = text.strip().lower().removeprefix("last " if not ahead else "next "), 1 if ahead else -1
+    word = f"1 {word}" if word in ("week", "month", "year") else word
     if word in ("yesterday", "today", "tomorrow"):
         return today + timedelta(days=("yesterday", "today", "tomorrow").index(word) - 1)
     for number, weekday in enumerate(_WEEKDAYS):
@@ -84,7 +85,7 @@ def day(text: str, today: date, name: str, *, ahead: bool = False) -> date:
             found = _spelled(word, today, ahead=ahead)
         if 1900 < found.year < 3000:
             return found
-    raise Problem(f"`{name}` is no possible date. Give one such as 2026-05-13, a weekday, or a span such as 3d.")
+    raise Problem(f"`{name}` is not a valid date. Give one such as 2026-05-13, a weekday, or a span such as 3d.")
 
 
 def _spelled(text: str, today: date, *, ahead: bool) -> date:

@@ -12,6 +12,7 @@ from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Answer, CommitmentItem, Direction, State, fitted, rest
 from radlayer.inbox.rows import shown
 from radlayer.inbox.states import due_day, marked_ids, snoozed_until, state
+from radlayer.owner import without_legal_form
 from radlayer.store.lessons import MarkKind
 from radlayer.store.queries import Listed
 from radlayer.workdays import working_days
@@ -21,9 +22,9 @@ SOON = 7
 
 
 class Filters(Inline):
-    direction: Direction | Literal["both"] = "both"
+    direction: Literal[Direction, "both"] = "both"
     party: Short = Field("", description="Part of a name, address or domain")
-    state: State | Literal["all"] = "open"
+    state: Literal[State, "all"] = "open"
     due_before: Short = Field("", description="On or before this day")
     due_after: Short = ""
     overdue: bool = False
@@ -39,6 +40,9 @@ class Commitments(Answer):
 def list_commitments(inbox: Inbox, filters: Filters) -> Commitments:
     found = matching(inbox, filters)
     page, basis = items(inbox, found[filters.offset : filters.offset + filters.limit]), inbox.basis()
+
+    if filters.party and not found:
+        basis.notes.append(Own("None of these is with a party of that name. Check its spelling, or give an address."))
 
     def build(size: int) -> Commitments:
         end = filters.offset + min(size, len(page))
@@ -66,7 +70,7 @@ def matching(inbox: Inbox, filters: Filters) -> list[Listed]:
         found = [listed for listed in found if first <= due_day(inbox, listed) <= last]
         found = [listed for listed in found if not filters.overdue or due_day(inbox, listed) < today.isoformat()]
     found = [listed for listed in found if filters.state in ("all", state(inbox, listed))]
-    if words := filters.party.lower().split():
+    if words := without_legal_form(filters.party).lower().split():
         whole = queries.commitments(listed.id for listed in found)
         found = [c for c in found if all(word in f"{whole[c.id].party_name.lower()} {c.contact}" for word in words)]
     if filters.state != "open":

@@ -17,7 +17,7 @@ from radlayer.inbox.rows import summary
 from radlayer.mail.domains import domain_of, organisation
 from radlayer.mail.headers import addresses
 from radlayer.mail.message import Address
-from radlayer.owner import name_words
+from radlayer.owner import name_words, without_legal_form
 from radlayer.search.excerpts import unaccented
 from radlayer.search.query import Group, Term
 from radlayer.store.search import Search, equals
@@ -50,7 +50,7 @@ class Brief(Answer):
 
 
 def brief_contact(inbox: Inbox, who: Who) -> Brief:
-    wanted, ranks, basis = unaccented(who.contact.strip().removeprefix("@")), Ranks(inbox), inbox.basis()
+    wanted, ranks, basis = without_legal_form(unaccented(who.contact).strip(" @")), Ranks(inbox), inbox.basis()
     wanted = found[0].address if "@" in wanted and (found := addresses(wanted)) else wanted
     if not any(map(str.isalnum, wanted)):
         raise Problem("`contact` takes a name, an address, a company or a domain.")
@@ -108,9 +108,14 @@ def _meetings(inbox: Inbox, wanted: str) -> list[tuple[Address, Entry]]:
     return [
         (person, entry)
         for entry in entries
-        for person in (entry.facts.to + entry.facts.copied if entry.sent else [entry.facts.sender])
+        for person in (_readers(inbox, entry) if entry.sent else [entry.facts.sender])
         if person.address not in inbox.owner and _identity(wanted, person)
     ]
+
+
+def _readers(inbox: Inbox, entry: Entry) -> list[Address]:
+    """A Bcc may be known only from the copy in an account that this reader may not see."""
+    return entry.facts.to + entry.facts.copied * (inbox.grant.accounts is None)
 
 
 def _identity(wanted: str, person: Address) -> str:
@@ -147,7 +152,7 @@ def _people(inbox: Inbox, met: list[tuple[Address, Entry]]) -> list[Person]:
 
 def _warnings(inbox: Inbox, contacts: set[str], theirs: list[Entry]) -> list[Entry]:
     """Doubtful mail from them, and mail that posed as them. Alarms come first."""
-    imitable = contacts | {organisation(domain_of(address)) for address in contacts}
+    imitable = contacts | {inbox.owner.party(address) for address in contacts}
     posing = [
         entry
         for entry in inbox.queries.suspects(inbox.timestamp - WARNINGS_SINCE, inbox.timestamp)

@@ -3,7 +3,6 @@
 import re
 from typing import Literal
 
-from radlayer.errors import NotFound
 from radlayer.facts import Stop
 from radlayer.inbox import commitments
 from radlayer.inbox.envelope import Envelope, Own, Result, wrap
@@ -37,7 +36,7 @@ class Drafted(Answer):
 
 
 def draft_reply(inbox: Inbox, which: ById) -> Drafted:
-    entry = _entry(inbox, which.id)
+    entry = inbox.entry(which.id)
     thread = [other for other in inbox.queries.thread(entry.thread) if other.counts or other.number == entry.number]
     blocking = [o for o in thread if o.number == entry.number or inbox.withholds(o) or not (o.sent or o.answered)]
     stops = {finding.stop for other in blocking for finding in other.verdict.stops}
@@ -78,16 +77,6 @@ def draft_reply(inbox: Inbox, which: ById) -> Drafted:
         not_checked=sorted(gaps),
         note=Own(note),
     )
-
-
-def _entry(inbox: Inbox, id: str) -> Entry:
-    try:
-        return inbox.entry(id)
-    except NotFound:
-        for listed in inbox.queries.listed_among("id", [id]):
-            for entry in inbox.queries.by_numbers([listed.message]).values():
-                return entry
-        raise
 
 
 def _is_with(item: CommitmentItem, reader: Address) -> bool:

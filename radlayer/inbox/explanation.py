@@ -19,7 +19,7 @@ _WORDS = {
     "closure": ("It leaves a matter open", "It says that a matter is over"),
     "kind": ("It does not look like bulk, automatic or sales mail", "It looks like bulk, automatic or sales mail"),
     "addressing": ("It is addressed to you", "It is meant for others, or for many"),
-    "thread": ("It continues a conversation", "It is no part of a conversation of yours"),
+    "thread": ("It continues a conversation", "Little in its thread calls for you"),
     "relationship": ("You are in touch with the sender", "You have little to do with the sender"),
     "habit": ("You tend to answer this sender", "You seldom answer this sender"),
     "learned": ("You answer mail like this more than most people", "You answer mail like this less than most people"),
@@ -86,4 +86,4 @@ def _outcome(rank: Rank, ranks: Ranks) -> str:
         return f"It is urgent, but not important enough: its priority is under the threshold of {ranks.threshold}."
     if rank.importance >= IMPORTANT:
         return f"It matters, but can wait: {rank.urgency.reason}."
-    return f"It was set aside: its importance is under {IMPORTANT}, and {rank.urgency.reason}."
+    return f"It was set aside: its importance is under {IMPORTANT}. As for urgency, {rank.urgency.reason}."

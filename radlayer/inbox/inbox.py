@@ -77,11 +77,14 @@ class Inbox:
         return self._models[month]
 
     def entry(self, id: str) -> Entry:
-        """A message by its id. A thread's id gives its newest message."""
+        """A message by its id. A thread's id gives its newest message, and a commitment's the one that opened it."""
         id = id.strip()
         found = self.queries.by_ids([id])
         if not found and id.startswith("t") and (threads := self.queries.threads_of([id[1:]])):
             found = self.queries.thread(threads[0][1])
+        if not found:
+            listed = self.queries.listed_among("id", [id])
+            found = list(self.queries.by_numbers(commitment.message for commitment in listed).values())
         if not found:
             raise NotFound("No message has that id. Take an `id` from the triage or from a search.")
         return found[-1]

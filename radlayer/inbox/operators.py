@@ -85,7 +85,7 @@ def condition(inbox: Inbox, term: Term) -> Condition:
         case "in", "anywhere" | "all":
             return "TRUE", ()
         case "in" | "label", _:
-            return search.filed(term.value)
+            return search.filed(term.value, inbox.queries.in_reach("c.account"))
         case "kind", _ if value in get_args(Kind):
             return search.equals("kind", value)
         case "account", _ if value in (names := {account.name.lower(): account.name for account in inbox.accounts}):

@@ -82,7 +82,8 @@ def search(inbox: Inbox, query: Query) -> Results:
             if basis.covers_to
             else " The index is empty."
         )
-        basis.notes.append(Own(f"Nothing found.{covered}"))
+        advice = " Every term must match: try fewer, or OR between them." * (len(parsed.members) > 1)
+        basis.notes.append(Own(f"Nothing found.{covered}{advice}"))
 
     def build(size: int) -> Results:
         end = query.offset + min(size, len(found))

@@ -78,9 +78,6 @@ def _flat(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
     """Some clients drop a tool whose schema has `$ref` or `anyOf`. Titles and limits only cost tokens."""
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]]
-    if "anyOf" in schema:
-        values = [value for choice in schema["anyOf"] for value in choice.get("enum") or [choice["const"]]]
-        schema = schema | {"type": "string", "enum": values}
     flat = {key: schema[key] for key in ("type", "enum", "default", "description", "required") if schema.get(key)}
     if "items" in schema:
         flat["items"] = _flat(schema["items"], definitions)

@@ -14,6 +14,7 @@ def read_event(text: str) -> Event | None:
             visible(str(event.get(name, ""))) for name in ("summary", "location", "organizer", "description")
         )
         start = event.decoded("dtstart").isoformat() if "dtstart" in event else ""
+        start = start if "1971" < start < "2200" else ""
         method = str(calendar.get("method", "")).upper()
         return Event(method, title, start, place, organiser.lower().removeprefix("mailto:"), description)
     return None

@@ -8,6 +8,13 @@ from radlayer.mail.message import Message
 _ROBOT = re.compile(
     r"no[-_.]?reply|do[-_.]?not[-_.]?reply|^(notifications?|notify|alerts?|news(letters?)?|bounces?|mailer)\b"
 )
+_AWAY = (
+    "automatic reply:",
+    "out of office autoreply:",
+    "automatische antwort:",
+    "réponse automatique",
+    "respuesta autom",
+)
 _DAEMON = re.compile(r"mailer[-_]daemon|post_?master|mail delivery (sub)?system", re.IGNORECASE)
 
 
@@ -37,6 +44,7 @@ def origin(message: Message) -> Origin:
         submitted.startswith("auto-replied")
         or precedence == "auto_reply"
         or {"x-autoreply", "x-autorespond"} & headers.keys()
+        or message.subject.lower().startswith(_AWAY)
     ):
         return Origin.AUTO_REPLY
     if "list-post" in headers or precedence == "list":

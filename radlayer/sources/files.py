@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from radlayer.errors import SourceFault
-from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Filing, Flag, Known, Refiled, vanished
+from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Filing, Flag, Known, Notice, Refiled, vanished
 from radlayer.sources.folders import place_of
+from radlayer.sources.loading import UNREADABLE, unreadable
 from radlayer.sources.mbox import mbox_changes, opened
 from radlayer.verdict import Place
 
@@ -35,7 +36,7 @@ class Files:
         self.root = root
 
     def changes(self, known: Known) -> Iterator[Change]:
-        cursors, present, faults = known.cursors(), set(), list[str]()
+        cursors, present, faults = known.cursors(), set(), list[Notice]()
         found = [(self._place(path, form), path, form, names) for path, form, names in self._folders(faults)]
         for place, path, form, names in sorted(found, key=lambda folder: -folder[0]):
             folder = path.relative_to(self.root).as_posix().encode(errors="replace").decode()
@@ -48,9 +49,10 @@ class Files:
                 else:
                     yield from _file_changes(names, folder, place if path.is_dir() else Place.MAIL, known)
             except (OSError, EOFError, zlib.error) as error:
-                faults.append(_fault(path, error))
+                faults.append(unreadable(path, error))
         if faults:
-            raise SourceFault(faults[0])
+            yield from faults
+            raise SourceFault(UNREADABLE)
         if not present:
             raise SourceFault(f"{self.root} holds no mail. radlayer reads mbox, Maildir, .eml, .emlx and .msg.")
         yield from vanished(known, present)
@@ -60,25 +62,28 @@ class Files:
         names = path.relative_to(self.root).parts or [self.root.name]
         return place_of(_shown(level) for name in names for level in (name.split(".") if form == "maildir" else [name]))
 
-    def _folders(self, faults: list[str]) -> Iterator[tuple[Path, Literal["mbox", "maildir", "files"], list[Path]]]:
+    def _folders(self, faults: list[Notice]) -> Iterator[tuple[Path, Literal["mbox", "maildir", "files"], list[Path]]]:
         try:
             if not self.root.is_dir():
                 yield self.root, "mbox" if _form(self.root, alone=True) == "mbox" else "files", [self.root]
                 return
         except (OSError, EOFError, zlib.error) as error:
             raise SourceFault(_fault(self.root, error)) from error
-        for top, folders, names in os.walk(self.root, onerror=lambda error: faults.append(_fault(self.root, error))):
+        for top, folders, names in os.walk(
+            self.root, onerror=lambda error: faults.append(unreadable(error.filename, error))
+        ):
             here, messages = Path(top), []
             if "cur" in folders or {"new", "tmp"} <= set(folders):
                 folders[:] = [name for name in folders if name not in (*_MAILDIR, "tmp")]
                 yield here, "maildir", []
                 names = [name for name in names if name.lower().endswith((".mbox", ".gz"))]
-            folders[:] = sorted(name for name in folders if name not in ("Attachments", "__MACOSX", ".git", ".notmuch"))
+            ignored = ("__MACOSX", ".git", ".notmuch", *["Attachments"] * ("Messages" in folders))  # Apple Mail's own.
+            folders[:] = sorted(name for name in folders if name not in ignored)
             for path in (here / name for name in sorted(names) if not name.startswith(".")):
                 try:
                     form = _form(path, alone=False)
                 except (OSError, EOFError, zlib.error) as error:
-                    faults.append(_fault(path, error))
+                    faults.append(unreadable(path, error))
                     continue
                 if form == "mbox":
                     yield path, "mbox", []
@@ -92,7 +97,7 @@ def _form(path: Path, *, alone: bool) -> Literal["mbox", "message", None]:
     """A file that was named alone must be mail. In a folder, other files are passed over."""
     named = path.suffix.lower() in MESSAGE_SUFFIXES
     if not alone and (named or not path.is_file()):
-        return "message" if named else None
+        return "message" if named and path.is_file() else None
     with opened(path) as stream:
         opening = stream.read(8192)
     for magic, advice in _REFUSED.items():
@@ -113,12 +118,10 @@ def _form(path: Path, *, alone: bool) -> Literal["mbox", "message", None]:
     return None
 
 
-def _fault(path: Path, error: BaseException) -> str:
+def _fault(root: Path, error: BaseException) -> str:
     if isinstance(error, FileNotFoundError):
-        return f"{path} does not exist. Check the path, or reconnect its drive."
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename or path} cannot be read: {error.strerror.lower()}."
-    return f"{path} is a damaged or unfinished gzip file. Copy or download it again."
+        return f"{root} does not exist. Check the path, or reconnect its drive."
+    return f"{root}: {unreadable(root, error).text}"
 
 
 def _shown(name: str) -> str:

@@ -38,6 +38,7 @@ class _Folder:
     fresh: list[int] = field(default_factory=list)
     """The UIDs still to fetch, oldest first."""
     removed: tuple[str, ...] = ()
+    complete: bool = True
 
 
 class Imap:
@@ -87,7 +88,7 @@ class Imap:
                 folder.fresh = [uid for uid in folder.fresh if uid not in recent]
         for folder in changed:
             yield from self._download(folder, folder.fresh)
-            yield Checkpoint(folder.name, folder.place, folder.cursor, folder.removed)
+            yield Checkpoint(folder.name, folder.place, folder.cursor if folder.complete else "", folder.removed)
         yield from vanished(known, {folder.name for folder in folders})
 
     def _folders(self) -> list[_Folder]:
@@ -155,7 +156,7 @@ class Imap:
         if len(uids) == count and total <= count + 100:
             folder.removed = tuple(filings.keys() - {f"{folder.validity}:{uid}" for uid in kept})
         else:  # What is not listed may still be there.
-            folder.cursor = ""
+            folder.complete = False
 
     def _filings(self, folder: _Folder, uids: set[int], count: int, cursor: str) -> Iterator[tuple[int, Filing]]:
         if self.gmail and uids:
@@ -195,7 +196,7 @@ class Imap:
         for uid in uids:
             data = answer.get(uid, {})
             if not (raw := data.get(b"BODY[]<0>" if gap else b"BODY[]")):
-                folder.cursor = ""
+                folder.complete = False
                 yield Notice(
                     "The server would not hand over some messages. Each sync asks for them again.", folder.name
                 )

@@ -8,13 +8,21 @@ from xml.parsers.expat import ExpatError
 
 from radlayer.mail.message import Gap
 from radlayer.mail.parse import MAX_MESSAGE
-from radlayer.sources.changes import Copy, Flag
+from radlayer.sources.changes import Copy, Flag, Notice
 from radlayer.sources.mbox import GZIP
 from radlayer.verdict import Place
 
+UNREADABLE = "Some of its files cannot be read. The status of the account names them."
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")
 _OUTLOOK = b"\xd0\xcf\x11\xe0"
 _UNSENT = re.compile(rb"X-Unsent: *1")
+
+
+def unreadable(path: object, error: BaseException) -> Notice:
+    """A saved message is often named after its subject, so the name is mail, and stays out of our own words."""
+    if isinstance(error, OSError) and error.strerror:
+        return Notice(f"A file cannot be read: {error.strerror.lower()}.", str(path))
+    return Notice("A gzip file is damaged or unfinished. Copy or download it again.", str(path))
 
 
 def loaded(copy: Copy) -> tuple[Copy, bytes]:

@@ -75,6 +75,14 @@ class Directory:
         sql = "UPDATE keys SET revoked = ? WHERE owner = ? AND revoked = 0 AND (id = ? OR name = ? OR digest = ?)"
         return bool(id) and self.db.run(sql, now, owner, id, id, _digest(id)) > 0
 
+    def withdraw(self, owner: str, account: str, now: int) -> None:
+        """A removed account's name may be given to another mailbox, which its keys must not open."""
+        for key in self.keys(owner):
+            if account in (names := key.account_names or frozenset()):
+                self.db.run("UPDATE keys SET accounts = ? WHERE id = ?", json.dumps(sorted(names - {account})), key.id)
+                if len(names) == 1:
+                    self.revoke(owner, key.id, now)
+
     def record(self, call: Call) -> None:
         self.db.run("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?)", *call)
         if secrets.randbelow(200) == 0:

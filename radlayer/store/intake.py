@@ -8,6 +8,7 @@ from radlayer.mail.quotes import split
 from radlayer.sources.changes import Checkpoint, Filing, Flag, Notice, Refiled
 from radlayer.store import blobs
 from radlayer.store.database import Database
+from radlayer.store.history import History
 from radlayer.store.words import Document, Words, document
 from radlayer.verdict import Place
 
@@ -175,10 +176,18 @@ class Intake:
         if not gone:
             forget_words(self.db, self.words, [number])
         replace(self.db, self.words, [(number, message)])
+        drift = abs(number // NUMBERS_PER_MINUTE * 60 - message.time)
+        if drift > greatest_drift(self.db):
+            History(self.db).set_basis("drift", str(drift))
         return number, 0, *_precedence(message)
 
 
 _STORED = "SELECT id, number, gone, time, -proof, receiver FROM messages WHERE id IN (?*)"
+
+
+def greatest_drift(db: Database) -> int:
+    """Seconds between a message's time and its number's, which it keeps when an earlier copy of it is found."""
+    return int(History(db).basis("drift") or 0)
 
 
 def _precedence(message: Prepared) -> tuple[int, int, str]:

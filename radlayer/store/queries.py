@@ -43,9 +43,9 @@ class Queries:
         """A condition on a message's number. Account names are checked to be plain words when they are added."""
         if self.accounts is None:
             return "TRUE"
-        return f"EXISTS (SELECT 1 FROM copies a WHERE a.number = {number} AND {self._account('a.account')})"
+        return f"EXISTS (SELECT 1 FROM copies a WHERE a.number = {number} AND {self.in_reach('a.account')})"
 
-    def _account(self, column: str) -> str:
+    def in_reach(self, column: str) -> str:
         names = ", ".join("'{}'".format(name.replace("'", "''")) for name in sorted(self.accounts or [""]))
         return "TRUE" if self.accounts is None else f"{column} IN ({names})"
 
@@ -124,7 +124,7 @@ class Queries:
         return {number: blobs.message(body) for number, body in rows}
 
     def locations(self, number: int) -> list[Location]:
-        sql = f"SELECT account, folder, key, labels, link FROM copies WHERE number = ? AND {self._account('account')}"
+        sql = f"SELECT account, folder, key, labels, link FROM copies WHERE number = ? AND {self.in_reach('account')}"
         return sorted(Location(*row) for row in self.db.rows(sql, number))
 
     def model(self, month: int) -> Personal | None:
@@ -167,10 +167,10 @@ class Queries:
 
     def syncs(self) -> dict[str, Row]:
         """By account: when its last complete sync ended, its fault, and the copies and seconds still to go."""
-        return {row[0]: row[1:] for row in self.db.rows(f"SELECT * FROM syncs WHERE {self._account('account')}")}
+        return {row[0]: row[1:] for row in self.db.rows(f"SELECT * FROM syncs WHERE {self.in_reach('account')}")}
 
     def notices(self) -> list[Row]:
-        return self.db.rows(f"SELECT account, text, detail FROM notices WHERE {self._account('account')}")
+        return self.db.rows(f"SELECT account, text, detail FROM notices WHERE {self.in_reach('account')}")
 
     def has_written_to(self, domain: str) -> bool:
         ending = "substr({0}, length({0}) - length(?)) = ?"
@@ -216,7 +216,7 @@ class Queries:
 
     def folders(self) -> list[Row]:
         """Account, folder, labels, and how many copies are there and unread."""
-        where = self._account("account")
+        where = self.in_reach("account")
         return self.db.rows(
             f"SELECT account, folder, labels, count(*), sum(flags & 1) FROM copies WHERE {where} GROUP BY 1, 2, 3"
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from radlayer.search.query import TEXT_OPERATORS, Group, Node, Term
-from radlayer.store.intake import NUMBERS_PER_MINUTE
+from radlayer.store.intake import NUMBERS_PER_MINUTE, greatest_drift
 from radlayer.store.queries import JOINED, Queries
 from radlayer.store.words import Condition, Words
 
@@ -20,7 +20,7 @@ class Search:
     def __init__(self, queries: Queries, words: Words, query: Group, condition: Callable[[Term], Condition]) -> None:
         """`condition` gives the SQL for a term that is not about words."""
         self.queries, self.words, self.condition = queries, words, condition
-        self.query = query
+        self.query, self.slack = query, 7 * 86400 + greatest_drift(queries.db)
         members = _flattened(query)
         worded = [member for member in members if _is_worded(member)]
         self.match = Group("AND", tuple(worded)) if worded else None
@@ -28,7 +28,8 @@ class Search:
 
     def newest(self, limit: int, span: tuple[int, int], *, ranked: bool, subjects: bool = False) -> list[Hit]:
         """`span` bounds the times loosely. It lets the index skip ahead; the query's own conditions decide."""
-        bounds = max(0, span[0] - 86400) // 60 * NUMBERS_PER_MINUTE, (span[1] + 7 * 86400) // 60 * NUMBERS_PER_MINUTE
+        start, end = span[0] - self.slack, span[1] + self.slack
+        bounds = max(0, start) // 60 * NUMBERS_PER_MINUTE, end // 60 * NUMBERS_PER_MINUTE
         where = f"{self.rest[0]} AND {self.queries.allowed()}"
         if self.match is None:
             sql = f"SELECT v.number, v.time, v.weight, 0 FROM {JOINED} WHERE v.number BETWEEN ? AND ? AND m.gone = 0"
@@ -96,14 +97,14 @@ def waiting(now: int, *, on_us: bool) -> Condition:
     return sql, (now, int(on_us))
 
 
-def filed(name: str) -> Condition:
+def filed(name: str, allowed: str) -> Condition:
     """With a copy in a folder of that name, at any depth, or under that label."""
     plain = "replace(replace(replace(lower({}), '.mbox', ''), '.', '/'), '-', ' ')"
     pattern = name.lower().replace(".", "/").replace("-", " ").replace("!", "!!").replace("%", "!%").replace("_", "!_")
     folder = f"'/' || {plain.format('c.folder')} || '/' LIKE ? ESCAPE '!'"
     label = f"'/' || replace({plain.format('c.labels')}, ?, '/') || '/' LIKE ? ESCAPE '!'"
     top = "(c.folder = '.' AND c.labels = '' AND c.place = 4 AND ? = 'inbox') OR lower(c.labels) = lower(?)"
-    sql = f"EXISTS (SELECT 1 FROM copies c WHERE c.number = v.number AND ({folder} OR {label} OR {top}))"
+    sql = f"EXISTS (SELECT 1 FROM copies c WHERE c.number = v.number AND {allowed} AND ({folder} OR {label} OR {top}))"
     return sql, (f"%/{pattern}/%", "\n", f"%/{pattern}/%", pattern, name)
 
 
