@@ -13,7 +13,7 @@ from pathlib import Path
 
 from radlayer.language.features import ACTS, KINDS, STOPS
 from radlayer.language.passage import passage
-from radlayer.language.reading import Reading, Setting, read
+from radlayer.language.reading import Reading, Setting, read_all
 from radlayer.mail.message import Message
 from radlayer.mail.origin import Origin
 from radlayer.mail.parse import parse
@@ -65,7 +65,7 @@ def enron(data: Path) -> Iterator[Example]:
         messages = [parse(raw) for raw in raws]
         answered = _answered(messages, owner)
         for raw, message in zip(raws, messages, strict=True):
-            reading = read(message, owner)
+            reading = read_all([message], owner)[0]
             example = Example(reading, "unlabelled", name, [set() for _ in reading.sentences], frozenset({"injection"}))
             example.message, example.owner = message, owner
             if label := ours.get(message.rfc_id):

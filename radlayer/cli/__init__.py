@@ -21,6 +21,8 @@ def main() -> None:
         app(_owner_first(sys.argv[1:]), prog_name="radlayer")
     except (Problem, sqlite3.DatabaseError, OSError) as error:
         sys.exit(f"radlayer: {printable(_explained(error))}")
+    finally:
+        gc.freeze()  # Spares the exit a search for cycles.
 
 
 def _owner_first(arguments: list[str]) -> list[str]:

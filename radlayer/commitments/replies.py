@@ -82,7 +82,7 @@ def _unfinished(act: Act) -> bool:
 
 
 def _cancels(act: Act) -> bool:
-    return "question" not in act.cues and act.chance("cancel") + 0.3 * ("cancel" in act.cues) >= 0.4
+    return "question" not in act.cues and act.chance("cancel") + 0.45 * ("cancel" in act.cues) >= 0.55
 
 
 def _promises(act: Act) -> bool:
@@ -114,7 +114,7 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
     elif renewals or unfinished or doubts:
         commitment.accepted |= any(map(_promises, renewals))
         item.touch(entry, dates[-1] if dates else None)
-    elif delivery > 0.35 or (not commitment.accepted and _answers(about, item)):
+    elif delivery > 0.42 or (not commitment.accepted and _answers(about, item)):
         item.close(entry, "done")
     return {act.position for act in renewals + doubts}
 
@@ -161,8 +161,11 @@ def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
     ]
     dates = [act.due for act in moves if "negation" not in act.cues or act.chance("move") > 0.4]
     unfinished = any(map(_unfinished, about))
+    # "No worries" and "Perfect, thanks" in answer to a promise or a part only agree to it.
+    agreeing = entry.parent is not None and entry.parent.facts.time == touched
+    telling = [act for act in about if not agreeing or _names(act, item) or "cancel" in act.cues]
     if (
-        any(map(_cancels, about))
+        any(map(_cancels, telling))
         and not dates
         and all(_cancels(act) or act.chance("request") < 0.5 for act in reminders)
     ):
@@ -170,9 +173,9 @@ def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
     elif reminders or dates:
         item.commitment.chases += bool(reminders)
         item.touch(entry, dates[-1] if dates else None)
-    elif not unfinished and any(_confirms(act, entry, item) for act in about):
+    elif not unfinished and any(_confirms(act, entry, item) for act in telling):
         item.close(entry, "done")
-    assents = [act for act in about if "accept" in act.cues and entry.parent and entry.parent.facts.time == touched]
+    assents = [act for act in about if agreeing and "accept" in act.cues]
     return {act.position for act in reminders + moves + assents}
 
 

@@ -1,12 +1,13 @@
-"""Everything that can be learned from one message alone. Pure, and run in batches so that the model is cheap."""
+"""Everything that can be learned from one message alone. Pure, and run in batches a step at a time, for speed."""
 
 import re
 from datetime import datetime, timedelta, timezone
+from functools import partial
 from typing import NamedTuple
 
 from radlayer.commitments.acts import acts, stems
 from radlayer.commitments.deadlines import Writer, deadline
-from radlayer.facts import Act, Due, Facts, Finding, Spot
+from radlayer.facts import Act, Due, Facts, Finding, Kind, Spot
 from radlayer.hardstops import wording
 from radlayer.hardstops.accounts import bank_accounts
 from radlayer.hardstops.disguises import decoded
@@ -21,7 +22,7 @@ from radlayer.language.detect import UNSUPPORTED, language
 from radlayer.language.fold import fold
 from radlayer.language.model import Scores
 from radlayer.language.passage import Sentence
-from radlayer.language.reading import Reading, Setting, read
+from radlayer.language.reading import Reading, Setting, read_all
 from radlayer.mail import authentication
 from radlayer.mail.domains import domain_of, organisation
 from radlayer.mail.message import Gap, Message
@@ -48,27 +49,43 @@ class _Survey(NamedTuple):
 
 
 def examine(messages: list[Message], owner: Owner, secret: bytes) -> list[tuple[Facts, Reading]]:
-    surveys = [_survey(message, owner) for message in messages]
-    scores = model.shipped().score([s.reading for s in surveys] + [_asides_as_reading(s) for s in surveys if s.asides])
+    readings = read_all(messages, owner)
+    found = list(map(places, messages, readings))
+    screened = list(map(_screened, found))
+    aside = list(map(asides, found, messages, readings))
+    surveys = list(map(_Survey, messages, readings, found, screened, aside))
+    scores = model.shipped().score(readings + [_asides_as_reading(survey) for survey in surveys if survey.asides])
     aside_scores = iter(scores[len(surveys) :])
-    return [
-        (
-            _facts(survey, own, _scored(survey, own, next(aside_scores) if survey.asides else own), secret),
-            survey.reading,
-        )
-        for survey, own in zip(surveys, scores, strict=False)
+    scored = [_scored(s, own, next(aside_scores) if s.asides else own) for s, own in zip(surveys, scores, strict=False)]
+    writers = list(map(_writer, surveys))
+    kinds = [
+        content.kind(s.reading, own, invitation=s.message.event is not None)
+        for s, own in zip(surveys, scores, strict=False)
     ]
+    deeds = list(map(_acts, readings, scores, writers, kinds))
+    facts = map(partial(_facts, secret), surveys, scores, scored, writers, kinds, deeds)
+    return list(zip(facts, readings, strict=True))
 
 
-def _survey(message: Message, owner: Owner) -> _Survey:
-    reading = read(message, owner)
-    found = places(message, reading)
+def _screened(found: list[Place]) -> Names:
+    """Also adds, as a place of its own, what any encoded text spells."""
     letters = b"\n".join([place.letters for place in found])
     screened = screen(letters)
     if "encoded" in screened and (spelled := decoded(letters)):
         found.append(place(Spot.HIDDEN, "\n\n".join(spelled)))
         screened |= screen(found[-1].letters)
-    return _Survey(message, reading, found, screened, asides(found, message, reading))
+    return screened
+
+
+def _writer(survey: _Survey) -> Writer:
+    message = survey.message
+    opening = set[bytes]().union(*[sentence.words for sentence in survey.reading.sentences[:12]])
+    written = datetime.fromtimestamp(_written(message), timezone(timedelta(seconds=message.offset)))
+    return Writer(written, language(survey.places[0].text, opening), domain_of(message.sender.address))
+
+
+def _acts(reading: Reading, scores: Scores, writer: Writer, kind: Kind) -> list[Act]:
+    return [] if kind == "newsletter" else acts(reading, scores, writer, personal=not reading.setting.bulk)
 
 
 def _asides_as_reading(survey: _Survey) -> Reading:
@@ -88,17 +105,18 @@ def _scored(survey: _Survey, scores: Scores, aside_scores: Scores) -> list[Score
     ]
 
 
-def _facts(survey: _Survey, scores: Scores, sentences: list[Scored], secret: bytes) -> Facts:
+def _facts(
+    secret: bytes,
+    survey: _Survey,
+    scores: Scores,
+    sentences: list[Scored],
+    writer: Writer,
+    kind: Kind,
+    found: list[Act],
+) -> Facts:
     message, reading = survey.message, survey.reading
     cues: Cues = frozenset().union(*[sentence.cues for sentence in reading.sentences])
-    opening = set[bytes]().union(*[sentence.words for sentence in reading.sentences[:12]])
-    tongue = language(survey.places[0].text, opening)
-    best = content.best_chances(reading, scores)
-    kind = content.kind(reading, scores, invitation=message.event is not None)
-    zone = timezone(timedelta(seconds=message.offset))
-    writer = Writer(datetime.fromtimestamp(_written(message), zone), tongue, domain_of(message.sender.address))
-    advert = kind == "newsletter"
-    found = [] if advert else acts(reading, scores, writer, personal=not reading.setting.bulk)
+    best, advert = content.best_chances(reading, scores), kind == "newsletter"
     verdict = message.headers.get("authentication-results", "")
     references = message.references + [message.returned] * (bool(message.returned) and reading.origin is Origin.BOUNCE)
     references = (
@@ -121,7 +139,7 @@ def _facts(survey: _Survey, scores: Scores, sentences: list[Scored], secret: byt
         is_reply=reading.topic.is_reply or reading.origin >= Origin.AUTO_REPLY,
         origin=reading.origin,
         kind=kind,
-        language=tongue,
+        language=writer.language,
         receiver=authentication.receiver(verdict) if verdict else "",
         proof=authentication.proof(verdict, message.sender.address),
         gist=_gist(reading, scores),
@@ -132,7 +150,7 @@ def _facts(survey: _Survey, scores: Scores, sentences: list[Scored], secret: byt
         accounts=bank_accounts(numbered, secret) if "account" in survey.screened else [],
         tells=tells(message, reading, sentences, cues),
         masked_link=next((link for link in message.masked_links if _is_masked(*link, message)), None),
-        gaps=message.gaps + [Gap.LANGUAGE] * (tongue == UNSUPPORTED),
+        gaps=message.gaps + [Gap.LANGUAGE] * (writer.language == UNSUPPORTED),
         signals=content.content_signals(reading, scores.traits, best, cues),
         pressing=round(
             content.chance(importance.pressing_odds(content.pressing_signals(scores.traits, best, cues))), 2

@@ -12,7 +12,7 @@ from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Notice,
 from radlayer.sources.loading import UNREADABLE, unreadable
 from radlayer.store.intake import Arrival, Intake
 
-BATCH, BATCH_BYTES = 200, 4_000_000
+BATCH, BATCH_BYTES = 250, 4_000_000
 COMMIT, COMMIT_BYTES = 2_000, 12_000_000
 
 PATIENCE = 5

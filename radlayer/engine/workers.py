@@ -110,6 +110,7 @@ def _limit_time(seconds: int) -> None:
 def _attach_to_parent() -> None:
     """A worker leaves Ctrl-C to its parent, and ends when the parent does, even if that was killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()
     gc.set_threshold(100_000)  # A batch makes many objects and few cycles.
     with suppress(ImportError, ValueError, OSError):
         import resource

@@ -1,6 +1,6 @@
 """A run of sentences, folded and matched against the cues, ready for the model."""
 
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from radlayer.language.cues import Cues, anywhere, phrases
@@ -16,11 +16,14 @@ class Sentence(NamedTuple):
 
 def passage(texts: list[str]) -> list[Sentence]:
     """Each text is one sentence on one line."""
-    if not texts:
-        return []
-    cues = phrases()
-    lines = [line.split() for line in fold("\n".join(texts)).split(b"\n")]
-    return list(map(Sentence, texts, lines, [cues(b" %s " % b" ".join(words)) for words in lines]))
+    return passages([texts])[0] if texts else []
+
+
+def passages(groups: list[list[str]]) -> list[list[Sentence]]:
+    lines = [line.split() for texts in groups for line in fold("\n".join(texts)).split(b"\n")]
+    cues = list(map(phrases(), [b" %s " % b" ".join(words) for words in lines]))
+    found = map(Sentence, chain.from_iterable(groups), lines, cues)
+    return [list(islice(found, len(texts))) for texts in groups]
 
 
 def notable(text: str, letters: bytes, wanted: Cues, limit: int) -> list[Sentence]:

@@ -1,12 +1,13 @@
 """A message's own words and circumstances, as the model takes them in training and in use."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from radlayer.language.addressees import addressees
 from radlayer.language.cues import anywhere
 from radlayer.language.fold import lowered, plain
-from radlayer.language.passage import Sentence, notable, passage
+from radlayer.language.passage import Sentence, notable, passages
 from radlayer.language.sentences import MAX_LENGTH, sentences
 from radlayer.mail.domains import domain_of, is_free_mail
 from radlayer.mail.message import Message
@@ -53,14 +54,31 @@ class Reading(NamedTuple):
     readers: int = 1
 
 
-def read(message: Message, owner: Owner) -> Reading:
-    parts, about, source = split(message.text), topic(message.subject), origin(message)
+def read_all(messages: list[Message], owner: Owner) -> list[Reading]:
+    """Each step runs over all messages before the next, which keeps its patterns in the processor's cache."""
+    parts = [split(message.text) for message in messages]
+    topics, sources = [topic(message.subject) for message in messages], list(map(origin, messages))
+    bulk = list(map(_is_bulk, parts, sources))
+    ends = list(map(_opening_end, parts, sources, bulk))
+    texts = [
+        [about.text[:MAX_LENGTH], *sentences(own.new[:end])]
+        for about, own, end in zip(topics, parts, ends, strict=True)
+    ]
+    found = passages(texts)
+    for opening, own, end, skimmed in zip(found, parts, ends, bulk, strict=True):
+        if later := own.new[end:]:
+            opening += notable(later, plain(later), BULK_NOTABLE if skimmed else NOTABLE, MAX_SENTENCES)
+    return list(map(partial(_reading, owner), messages, parts, topics, sources, bulk, found))
+
+
+def _is_bulk(parts: Parts, source: Origin) -> bool:
     tail = parts.trailer[-1000:] + ("" if parts.history else parts.new[-600:])
-    bulk = source in (Origin.LIST, Origin.BULK) or any(anywhere(_UNSUBSCRIBE).spans(lowered(plain(tail))))
-    end = _opening_end(parts.new, BULK_OPENING if bulk and source is not Origin.LIST else OPENING)
-    found = passage([about.text[:MAX_LENGTH], *sentences(parts.new[:end])])
-    if later := parts.new[end:]:
-        found += notable(later, plain(later), BULK_NOTABLE if bulk else NOTABLE, MAX_SENTENCES)
+    return source in (Origin.LIST, Origin.BULK) or any(anywhere(_UNSUBSCRIBE).spans(lowered(plain(tail))))
+
+
+def _reading(
+    owner: Owner, message: Message, parts: Parts, about: Topic, source: Origin, bulk: bool, found: list[Sentence]
+) -> Reading:
     from_owner = message.sender.address in owner
     to_owner = any(address in owner for address, _ in message.to)
     people = message.to + message.cc
@@ -85,8 +103,9 @@ def read(message: Message, owner: Owner) -> Reading:
     return Reading(parts, about, source, setting, found, named, len(message.to))
 
 
-def _opening_end(text: str, length: int) -> int:
-    end = _SENTENCE_END.search(text, length, length + MAX_LENGTH)
+def _opening_end(parts: Parts, source: Origin, bulk: bool) -> int:
+    length = BULK_OPENING if bulk and source is not Origin.LIST else OPENING
+    end = _SENTENCE_END.search(parts.new, length, length + MAX_LENGTH)
     return end.end() if end else length + MAX_LENGTH
 
 

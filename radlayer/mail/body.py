@@ -81,7 +81,7 @@ class Body:
     def _leaf(self, part: Part) -> None:
         kind = part.media_type
         textual = kind.startswith(("text", "multipart/", "message/")) or "/" not in kind
-        self.digest.update(part.content.translate(None, b" \t\r\n>") if textual else part.content)
+        self.digest.update(_as_written(part.content) if textual else part.content)
         if textual and len(part.content) > MAX_TEXT and not part.attached:
             self.gaps.add(Gap.OVER_LIMIT)
             part = part._replace(content=part.content[:MAX_TEXT])
@@ -144,3 +144,7 @@ class Body:
         self.attachments.append(
             Attachment(name, visible(part.media_type), size, self.revealed(found.text), found.state)
         )
+
+
+def _as_written(text: bytes) -> bytes:
+    return text.replace(b"\r", b"").replace(b">From ", b"From ").rstrip()

@@ -47,7 +47,10 @@ def read_html(html: str) -> Page:
     if body is None:
         return Page("", "", "", [])
     labels = [comment for comment in _COMMENT.findall(html) if " " in comment.strip()]
-    labels += [node.attrs.get(name) or "" for name in ("alt", "title", "aria-label") for node in body.css(f"[{name}]")]
+    labels += [node.attrs["alt"] or "" for node in body.css('[alt]:not([alt=""])')]
+    labels += [
+        node.attrs.get(name) or "" for node in body.css("[title], [aria-label]") for name in ("title", "aria-label")
+    ]
     sheets = [node.text() for node in tree.css("style")]
     tree.strip_tags(["style", "script", "template", "title", "xml"])
     hidden = _remove_hidden(body, _styles(body, "\n".join(sheets)))
