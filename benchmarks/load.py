@@ -3,9 +3,13 @@
 import asyncio
 import json
 import os
+import random
+import re
 import subprocess
 import time
 from itertools import cycle
+
+import psutil
 
 from benchmarks import mailboxes, measure
 from tests.support.home import run
@@ -18,7 +22,7 @@ async def client(port: int, requests: list[bytes], waits: list[float]) -> None:
     """On a bare socket, so that the clients leave the processors to the server."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     end = time.monotonic() + SECONDS
-    for request in cycle(requests):
+    for request in cycle(random.sample(requests, len(requests))):
         if (started := time.monotonic()) > end:
             break
         writer.write(request)
@@ -47,18 +51,21 @@ def main() -> None:
     os.environ |= {"RADLAYER_HOME": str(home), "RADLAYER_NOW": mailboxes.now("modern", 20_000)}
     measure.index(mailboxes.maildir(options.work, options.data, "modern", 20_000), [mailboxes.OWNER], home)
     key = run("keys", "create", "--scope=triage,read").stdout.strip()
-    id = {"id": json.loads(run("search", "kind:person", "--json").stdout)["results"][0]["id"]}
-    calls = [("triage_inbox", {}), ("list_right_now", {}), ("list_commitments", {}), ("search", {"query": "contract"})]
-    calls += [("read_email", id), ("read_thread", id), ("why_surfaced", id)]
+    rows = json.loads(run("search", "kind:person", "--json", "--limit=35").stdout)["results"]
+    calls = []
+    for row in rows:
+        calls += [(name, {}) for name in ("triage_inbox", "list_right_now", "list_commitments")]
+        calls += [(name, {"id": row["id"]}) for name in ("read_email", "read_thread", "why_surfaced")]
+        calls.append(("search", {"query": max(re.findall("[a-z]+", row["excerpt"]["value"]), key=len)}))
     with running([*measure.RADLAYER, "serve", "--port=0"], stdout=subprocess.PIPE) as server:
         port = int(server.stdout.readline().rpartition(":")[2])
-        for label in ("warming up", "alone", "while a sync runs", "afterwards"):
+        for label in ("warming up", "alone", "while a sync runs", "while it goes on"):
             if label == "while a sync runs":
                 run("add", mailboxes.maildir(options.work, options.data, "enron", 18_341), f"--me={mailboxes.OWNER}")
             waits = asyncio.run(load(port, key, calls))
             print(
                 f"{len(waits) / SECONDS:5.0f} calls/s, median {waits[len(waits) // 2] * 1000:.0f} ms,"
-                f" {measure.resident(server.pid):.0f} MB with its sync: {label}"
+                f" server {psutil.Process(server.pid).memory_info().rss / 1e6:.0f} MB: {label}"
             )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from radlayer.errors import Problem, Unavailable
 from radlayer.inbox.answering import Local
 from radlayer.inbox.inbox import Grant
+from radlayer.inbox.results import Mode
 from radlayer.inbox.tools import Tool
 from radlayer.store.directory import Call
 from radlayer.store.stores import Stores
@@ -27,17 +28,20 @@ class Audited:
 
     def call(self, tool: Tool, arguments: dict[str, Any]) -> str:
         try:
-            answer = self.local.call(tool, tool.parse(arguments), self.grant)
+            mode, text = self.answer(tool, arguments)
         except Unavailable:
             raise
         except Problem:
             self._record(tool.name, "error")
             raise
-        text = answer.model_dump_json()
-        if answer.engine_mode != "sandbox":
+        if mode != "sandbox":
             inline = "messages" in arguments or tool.name == "triage"
             self._record(tool.name, "ok", "" if inline else " ".join(dict.fromkeys(_IDS.findall(text))))
         return text
+
+    def answer(self, tool: Tool, arguments: dict[str, Any]) -> tuple[Mode, str]:
+        answer = self.local.call(tool, tool.parse(arguments), self.grant)
+        return answer.engine_mode, answer.model_dump_json()
 
     def refused(self, tool: Tool | None) -> None:
         self._record(tool.name if tool else "(unknown)", "refused")

@@ -11,5 +11,14 @@ _THREADS = ThreadPoolExecutor(6)
 """These live on, and each keeps its own connections to the store."""
 
 
+_TURN = asyncio.Lock()
+PATIENCE = 0.05
+"""Seconds after which a call loses its turn, and runs on beside the next."""
+
+
 async def in_thread(function: Callable[..., T], *arguments: object) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)
+    """Quick calls take turns, because threads that fight over the interpreter's lock halve the rate."""
+    async with _TURN:
+        work = asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)
+        await asyncio.wait([work], timeout=PATIENCE)
+    return await work

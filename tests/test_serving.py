@@ -10,6 +10,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from radlayer import contract
+from radlayer.api.sharing import Sharing
 from radlayer.inbox.inbox import Grant
 from radlayer.inbox.tools import TOOLS
 from tests.support.agent import agent, example_arguments
@@ -139,3 +140,14 @@ def test_a_key_does_not_outlive_its_account(laptop):
     key = new_key("--account=mail")
     run("remove", "mail")
     assert laptop.stores.directory().key(key, 0) is None
+
+
+def test_an_answer_is_shared_only_with_requests_that_came_before_it(laptop):
+    def lane(request):
+        return json.loads(request.call(TOOLS["list_right_now"], {}))["lane"]
+
+    first, queued = (Sharing(laptop.local, Grant(), "key") for _ in range(2))
+    narrow = Sharing(laptop.local, Grant(accounts=frozenset(["other"])), "key")
+    assert (bool(lane(first)), lane(narrow)) == (True, [])
+    laptop.teach("mute", "loomworks.example")
+    assert (bool(lane(queued)), lane(Sharing(laptop.local, Grant(), "key"))) == (True, [])

@@ -7,6 +7,7 @@ from functools import cached_property
 import httpx2
 import jwt
 
+from radlayer.api.sharing import Sharing
 from radlayer.audited import Audited, record
 from radlayer.errors import Unavailable
 from radlayer.inbox.answering import Local
@@ -62,4 +63,4 @@ def authenticate(stores: Stores, issuer: Issuer | None, authorization: str) -> A
         return None
     granted = frozenset(key.scopes.split())
     grant = Grant(granted if asked is None else granted & asked, key.account_names)
-    return Audited(Local(stores, key.owner), grant, f"key {key.id}")
+    return Sharing(Local(stores, key.owner), grant, f"key {key.id}")

@@ -1,6 +1,8 @@
 """Who owes what to whom."""
 
-from datetime import date
+import math
+from datetime import date, timedelta
+from functools import cache
 from typing import Literal
 
 from pydantic import Field
@@ -11,7 +13,7 @@ from radlayer.inbox.envelope import Own
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Answer, CommitmentItem, Direction, State, fitted, rest
 from radlayer.inbox.rows import shown
-from radlayer.inbox.states import due_day, marked_ids, snoozed_until, state
+from radlayer.inbox.states import due_day, snoozed_until, state
 from radlayer.owner import without_legal_form
 from radlayer.store.lessons import MarkKind
 from radlayer.store.queries import Listed
@@ -38,7 +40,7 @@ class Commitments(Answer):
 
 
 def list_commitments(inbox: Inbox, filters: Filters) -> Commitments:
-    found = matching(inbox, filters)
+    found = matching(inbox, filters, filters.offset + filters.limit)
     page, basis = items(inbox, found[filters.offset : filters.offset + filters.limit]), inbox.basis()
 
     if filters.party and not found:
@@ -52,13 +54,14 @@ def list_commitments(inbox: Inbox, filters: Filters) -> Commitments:
     return fitted(build, len(page))
 
 
-def matching(inbox: Inbox, filters: Filters) -> list[Listed]:
-    """Open ones come overdue first, then due soon, then by the party's importance. Others come newest first."""
+def matching(inbox: Inbox, filters: Filters, needed: float = math.inf) -> list[Listed]:
+    """Open ones come overdue first, then due soon, then by the party's importance. Others come newest first.
+
+    Only the first `needed` are sure to be in order.
+    """
     queries, today = inbox.queries, inbox.now.date()
     if filters.state in ("open", "snoozed"):
-        marked = (
-            listed for listed in queries.listed_among("id", marked_ids(inbox)) if listed.opened <= inbox.timestamp
-        )
+        marked = (listed for listed in queries.listed_among("id", inbox.marked) if listed.opened <= inbox.timestamp)
         found = list({*queries.current_commitments(inbox.timestamp), *marked})
     else:
         found = queries.all_commitments(inbox.timestamp)
@@ -75,23 +78,27 @@ def matching(inbox: Inbox, filters: Filters) -> list[Listed]:
         found = [c for c in found if all(word in f"{whole[c.id].party_name.lower()} {c.contact}" for word in words)]
     if filters.state != "open":
         return sorted(found, key=lambda listed: (-listed.opened, listed.id))
-    return _in_order(inbox, found)
+    return _in_order(inbox, found, needed)
 
 
-def _in_order(inbox: Inbox, found: list[Listed]) -> list[Listed]:
-    today, vips, weights = inbox.now.date(), inbox.marks[MarkKind.VIP], dict[str, int]()
+def _in_order(inbox: Inbox, found: list[Listed], needed: float) -> list[Listed]:
+    today, vips = inbox.now.date(), inbox.marks[MarkKind.VIP]
+    horizon, soon, later = (today + timedelta(days=SOON)).isoformat(), list[Listed](), list[Listed]()
+    for listed in found:
+        (soon if "" < due_day(inbox, listed) <= horizon else later).append(listed)
 
-    def place(listed: Listed) -> tuple[int, float, str]:
-        due = due_day(inbox, listed)
-        ahead = (date.fromisoformat(due) - today).days if due else SOON + 1
-        if ahead <= SOON:
-            return ahead >= 0, abs(ahead), listed.id
-        if listed.contact not in weights:
-            vip = listed.contact in vips or listed.contact.partition("@")[2] in vips
-            weights[listed.contact] = inbox.queries.contact_weight(listed.contact, inbox.timestamp) + 30 * vip
-        return 2, -weights[listed.contact] - min(5, (inbox.timestamp - listed.opened) / 86400), listed.id
+    def nearness(listed: Listed) -> tuple[bool, int, str]:
+        ahead = (date.fromisoformat(due_day(inbox, listed)) - today).days
+        return ahead >= 0, abs(ahead), listed.id
 
-    return sorted(found, key=place)
+    @cache
+    def weight(contact: str) -> int:
+        vip = contact in vips or contact.partition("@")[2] in vips
+        return inbox.queries.contact_weight(contact, inbox.timestamp) + 30 * vip
+
+    if len(soon) < needed:
+        later.sort(key=lambda one: (-weight(one.contact) - min(5, (inbox.timestamp - one.opened) / 86400), one.id))
+    return sorted(soon, key=nearness) + later
 
 
 def opened_by(inbox: Inbox, numbers: list[int]) -> list[CommitmentItem]:

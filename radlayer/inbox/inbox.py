@@ -52,6 +52,12 @@ class Inbox:
         return self.store.lessons.marks()
 
     @cached_property
+    def marked(self) -> set[str]:
+        """The commitments that bear a mark."""
+        kinds = (MarkKind.DONE, MarkKind.DISMISS, MarkKind.SNOOZE, MarkKind.DUE)
+        return {key for kind in kinds for key in self.marks[kind] if key[0] == "c"}
+
+    @cached_property
     def owner(self) -> Owner:
         return self.store.lessons.owner()
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from radlayer.facts import Due
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Band
-from radlayer.inbox.states import due_day, marked_ids, state
+from radlayer.inbox.states import due_day, state
 from radlayer.mail.domains import domain_of, organisation
 from radlayer.ranking import importance, signals
 from radlayer.ranking.urgency import DAY, IDLE, PRESSING, Urgency, urgency
@@ -56,16 +56,20 @@ class Ranks:
             parts = {"yours": 62.0 if entry.verdict.standing else 0.0}
         else:
             parts = importance.parts(signals.unpack(entry.verdict.signals), personal) | self._adjustments(entry)
-        standing, set_aside = self._standing(entry)
+        return Rank(entry, parts, min(100, max(0, sum(parts.values()))), *self._urgency(entry))
+
+    def _urgency(self, entry: Entry) -> tuple[Urgency, Due | None]:
+        (standing, set_aside), personal = self._standing(entry), self.inbox.personal(entry.facts.time)
         soon = set_aside or urgency(standing, entry.facts.time, self.inbox.now, personal.habit if personal else DAY)
-        return Rank(entry, parts, min(100, max(0, sum(parts.values()))), soon, standing.due if standing else None)
+        return soon, standing.due if standing else None
 
     def lane(self) -> list[Rank]:
         """What cannot wait: one message for each thread, the most pressing first."""
         slack = 15 + sum(_TAUGHT[kind] for kind in (MarkKind.VIP, MarkKind.UP) if self.marks[kind])
         candidates = self.inbox.queries.pressing(self.inbox.timestamp, self.threshold - slack)
         candidates += self.inbox.queries.by_numbers(self._commitment_marks).values()
-        ranks = [self.of(entry) for entry in candidates if entry.facts.time <= self.inbox.timestamp]
+        arrived = (entry for entry in candidates if entry.facts.time <= self.inbox.timestamp)
+        ranks = [self.of(entry) for entry in arrived if self._urgency(entry)[0].score >= PRESSING]
         return one_per_thread([rank for rank in ranks if self.cannot_wait(rank)])
 
     def cannot_wait(self, rank: Rank) -> bool:
@@ -75,12 +79,16 @@ class Ranks:
         """Whether the owner marked its thread done, or snoozed it, after it arrived."""
         return entry.facts.time <= self._put_aside.get(entry.thread, (-1, ""))[0]
 
+    def sender_mark(self, address: str) -> MarkKind | None:
+        """VIP or mute. The mark on an address outranks the one on its domain."""
+        if not (kinds := [kind for kind in (MarkKind.VIP, MarkKind.MUTE) if self.marks[kind]]):
+            return None
+        names = (address, domain_of(address), organisation(domain_of(address)))
+        return next((kind for name in names for kind in kinds if name in self.marks[kind]), None)
+
     def _adjustments(self, entry: Entry) -> dict[str, float]:
         facts, verdict, marks = entry.facts, entry.verdict, self.marks
-        domain = domain_of(facts.sender.address)
-        names = (facts.sender.address, domain, organisation(domain))
-        # The mark on an address outranks the one on its domain.
-        taught = next((kind for name in names for kind in (MarkKind.VIP, MarkKind.MUTE) if name in marks[kind]), None)
+        taught = self.sender_mark(facts.sender.address)
         applies = {
             "vip": taught is MarkKind.VIP and verdict.genuine and verdict.fraud == "none" and facts.proof.credible,
             "mute": taught is MarkKind.MUTE,
@@ -126,7 +134,7 @@ class Ranks:
     def _commitment_marks(self) -> dict[int, list[str]]:
         """For messages with a marked commitment that the owner owes: the due days, or "", of those still open."""
         queries = self.inbox.queries
-        numbers = {listed.message for listed in queries.listed_among("id", marked_ids(self.inbox)) if listed.owed_by_us}
+        numbers = {listed.message for listed in queries.listed_among("id", self.inbox.marked) if listed.owed_by_us}
         days: dict[int, list[str]] = {number: [] for number in numbers}
         for listed in queries.listed_among("message", numbers):
             if listed.owed_by_us and state(self.inbox, listed) == "open":

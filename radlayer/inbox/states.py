@@ -8,12 +8,6 @@ from radlayer.inbox.results import State
 from radlayer.store.lessons import MarkKind
 from radlayer.store.queries import Listed
 
-_KINDS = (MarkKind.DONE, MarkKind.DISMISS, MarkKind.SNOOZE, MarkKind.DUE)
-
-
-def marked_ids(inbox: Inbox) -> set[str]:
-    return {key for kind in _KINDS for key in inbox.marks[kind] if key[0] == "c"}
-
 
 def due_day(inbox: Inbox, listed: Listed) -> str:
     mark = inbox.marks[MarkKind.DUE].get(listed.id)
@@ -27,6 +21,8 @@ def snoozed_until(inbox: Inbox, listed: Listed) -> date | None:
 
 def state(inbox: Inbox, listed: Listed) -> State:
     marks = inbox.marks
+    if listed.state == "open" and listed.id not in inbox.marked:
+        return "stale" if inbox.timestamp > listed.stale else "open"
     if listed.id in marks[MarkKind.DISMISS]:
         return "dismissed"
     if listed.id in marks[MarkKind.DONE]:

@@ -67,7 +67,7 @@ def triage_inbox(inbox: Inbox, morning: Morning) -> Triage:
     lane = ranks.lane()
     important = _important(inbox, ranks, start, limit, {rank.entry.thread for rank in lane})
     holding, holding_count = held_mail(inbox, ranks, start, limit)
-    owed = commitments.matching(inbox, commitments.Filters())
+    owed = commitments.matching(inbox, commitments.Filters(), limit)
     rows = [[summary(inbox, rank) for rank in found[:limit]] for found in (lane, important)]
     holds = [summary(inbox, ranks.of(entry), with_hold=True) for entry in holding]
     due = commitments.items(inbox, owed[:limit])
@@ -109,11 +109,8 @@ def _important(inbox: Inbox, ranks: Ranks, start: int, limit: int, in_lane: set[
         inbox.marks[MarkKind.VIP], start, inbox.timestamp
     )
     entries = inbox.queries.weightiest(start, inbox.timestamp, 3 * limit + 20) + lifted
-    found = [
-        rank
-        for rank in map(ranks.of, entries)
-        if rank.importance >= IMPORTANT and rank.entry.thread not in in_lane and _waits(inbox, ranks, rank.entry, start)
-    ]
+    waiting = (entry for entry in entries if entry.thread not in in_lane and _waits(inbox, ranks, entry, start))
+    found = [rank for rank in map(ranks.of, waiting) if rank.importance >= IMPORTANT]
     return sorted(one_per_thread(found), key=lambda rank: -rank.importance - rank.urgency.score / 4)
 
 
@@ -132,7 +129,7 @@ def held_mail(inbox: Inbox, ranks: Ranks, start: int, limit: int) -> tuple[list[
     def stays(entry: Entry) -> bool:
         if entry.facts.id in dealt_with or ranks.is_put_aside(entry):
             return False
-        return held(entry) is Held.ALARM or "mute" not in ranks.of(entry).parts
+        return held(entry) is Held.ALARM or ranks.sender_mark(entry.facts.sender.address) is not MarkKind.MUTE
 
     fetch, kept, dropped = 3 * limit, list[Entry](), 0
     while len(kept) < limit:
