@@ -11,6 +11,7 @@ from statistics import mean, median
 from benchmarks import measure
 from radlayer.commitments.deadlines import Writer, deadline
 from radlayer.engine.first_pass import examine
+from radlayer.engine.memory import judged_in_memory
 from radlayer.facts import Stop
 from radlayer.inbox.arguments import InlineMessage
 from radlayer.inbox.inbox import OWNER, Inbox
@@ -20,6 +21,8 @@ from radlayer.mail.parse import parse
 from radlayer.mail.quotes import split
 from radlayer.owner import Owner
 from radlayer.sources.typed import as_mail
+from radlayer.store.lessons import Account
+from radlayer.verdict import Place
 from tests.support.home import another
 from training import corpus
 
@@ -70,23 +73,46 @@ def quoting(_: Path) -> str:
 
 
 def mornings(data: Path) -> str:
-    """Replays the working days of two mailboxes. A row needed the owner if they answered it later."""
-    owners, lines = json.loads((data / "enron/owners.json").read_text()), []
-    for name in sorted(owners.keys() - {owner for owner, _, _ in corpus.training_owners(data)})[:2]:
+    """Replays two mailboxes at 11:00 on each working day with mail."""
+    owners, lines = reserved(data), []
+    for name in list(owners)[:2]:
         with tempfile.TemporaryDirectory() as folder, another(Path(folder)) as home:
             home.add(data / f"enron/{name}.mbox.gz", me=owners[name])
             home.sync()
-            days = (datetime(2001, 9, 3, 14, 30, tzinfo=UTC) + timedelta(days=n) for n in range(150))
+            arrivals = [line["receivedAt"][:10] for line in home.lines() if line["direction"] == "received"]
+            days = [datetime.fromisoformat(f"{day}T11:00-06:00") for day in sorted(set(arrivals))]
             lanes = [Ranks(Inbox(home.store, day, OWNER)).lane() for day in days if day.weekday() < 5]
         rows = [bool(rank.entry.answered) for lane in lanes for rank in lane if not rank.entry.sent]
         lengths = [len(lane) for lane in lanes]
         lines.append(
-            f"{name}: median {median(lengths):.0f} rows, most {max(lengths)}, {sum(rows)}/{len(rows)} answered"
+            f"{name}: {len(lanes)} days, median {median(lengths):.0f} rows, most {max(lengths)},"
+            f" {sum(rows)}/{len(rows)} answered"
         )
     return "; ".join(lines)
 
 
+def urgency(data: Path) -> str:
+    """Each labelled message of the reserved owners, alone, a minute after it came."""
+    labels, scores = {row["id"]: row for row in corpus.jsonl(data / "enron/labels.jsonl")}, {True: [], False: []}
+    for name, addresses in reserved(data).items():
+        for message in map(parse, corpus.raw_messages(data / f"enron/{name}.mbox.gz")):
+            if "urgent" in labels.get(message.rfc_id, {}):
+                now = datetime.fromtimestamp(message.time + 60, timezone(timedelta(seconds=message.offset)))
+                with judged_in_memory(Account(name, name, addresses), [(message, Place.MAIL)]) as store:
+                    inbox = Inbox(store, now)
+                    scores[labels[message.rfc_id]["urgent"]].append(
+                        Ranks(inbox).of(inbox.entry(message.id)).urgency.score
+                    )
+    auc = mean((high > low) + (high == low) / 2 for high in scores[True] for low in scores[False])
+    return f"AUC {auc:.3f}, on {len(scores[True])} urgent messages and {len(scores[False])} others"
+
+
+def reserved(data: Path) -> dict[str, list[str]]:
+    owners = json.loads((data / "enron/owners.json").read_text())
+    return {name: owners[name] for name in (data / "enron/reserved.txt").read_text().split()}
+
+
 if __name__ == "__main__":
     folder = measure.options(__doc__).parse_args().data
-    for suite in (parakweet, benign, dates, quoting, mornings):
+    for suite in (parakweet, benign, dates, quoting, urgency, mornings):
         print(f"{suite.__name__}: {suite(folder)}", flush=True)

@@ -17,6 +17,10 @@ from tests.support.mail import NOW
         ("en", "You will have it in three working days.", "2026-05-18"),
         ("en", "Please reply by the 15th.", "2026-05-15"),
         ("en", "Please reply by 6 Jan.", "2027-01-06"),
+        ("en", "Can we say Tue 26th?", "2026-05-26"),
+        ("en", "It ships on the 20th of next month.", "2026-06-20"),
+        ("en", "Expect it two weeks from today.", "2026-05-27"),
+        ("en", "I'm out today, but will send it tomorrow.", "2026-05-14"),
         ("en", "It is due 2026-06-01.", "2026-06-01"),
         ("de", "Bitte bis übermorgen schicken.", "2026-05-15"),
         ("fr", "Je vous l'envoie d'ici vendredi.", "2026-05-15"),
@@ -27,7 +31,17 @@ def test_deadlines_count_from_the_message(language, text, day):
     assert deadline(text, Writer(NOW, language)).day == day
 
 
-@pytest.mark.parametrize("text", ["We are open 24/7.", "Add 1/2 cup.", "Happy Friday!", "It was on May 4.", "ASAP"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We are open 24/7.",
+        "Add 1/2 cup.",
+        "Happy Friday!",
+        "It was on May 4.",
+        "ASAP",
+        "Resend what you faxed on Tuesday.",
+    ],
+)
 def test_what_is_no_deadline(text):
     assert deadline(text, Writer(NOW)) is None
 

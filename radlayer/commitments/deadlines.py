@@ -37,7 +37,7 @@ class _Mention(NamedTuple):
     start: int
     end: int
     day: date
-    rank: int
+    rank: float
     form: str
 
 
@@ -92,13 +92,14 @@ class _Grammar:
             r"|mile|\"|%))"
             r"|\.(?P<n3>\d\d?)\.(?P<y3>(?:20)?\d\d)?(?!\d)))"
             r"|(?P<part>(?:{end_of} |(?P<middle>{middle_of}) ?)(?P<m3>{months}))"
-            r"|(?P<span>(?:{within} )(?P<count>\d\d?|{numbers})[ -]"
+            r"|(?P<span>(?:{within} |(?=\w+ \w+ {later}))(?P<count>\d\d?|{numbers})[ -]"
             r"(?:(?P<working>{working_days})|(?P<days>{days})|(?P<weeks>{weeks})|(?P<fortnight>{fortnight})"
-            r"|(?P<hours>{hours})|(?P<minutes>{minutes})))"
+            r"|(?P<long>{long})|(?P<hours>{hours})|(?P<minutes>{minutes}))(?: {later})?)"
             r"|(?P<weekday>(?:(?P<week>a week (?:from|on))|(?P<next>{next}|{next_week},?(?: on)?)|(?P<this>this))? ?"
             r"(?P<name>{weekdays})(?P<after>,? (?:of )?{next_week}| {next}(?! \w{4}))?)"
             r"|" + "|".join(f"(?P<{name}>{{{name}}})" for name in _RELATIVE) + r""
-            r"|(?P<nth>{the} (?P<d3>\d\d?){ordinal}(?! ?{unit}))"
+            r"|(?P<nth>(?:{the} |(?<=day )|(?<=\b(?:by|on) )|(?<=\b(?:mon|tue|wed|thu|fri) ))(?P<d3>\d\d?){ordinal}"
+            r"(?! ?{unit})(?P<ahead>(?: day)? (?:{of} )?{next_month})?)"
             r")(?![\w/]|[:.]\d)"
         )
         self.clock = compiled(
@@ -108,6 +109,7 @@ class _Grammar:
         self.firm = compiled(r"\b{by}(?: [\w:.']+){0,3} \(?$")
         self.led = compiled(r"\b(?:{by}|{at}|{the}|{weekdays},?|to|is)\.? \(?$")
         self.past = compiled(r"\b(?:{past}|{not}) (?:{the} )?$")
+        self.deed = compiled(r"\b{deed}\b")
         self.past_after = compiled(r" {past_after}\b")
         self.after_clock = compiled(r"$|[,.;!?)]| (?:{today}|{tomorrow}|{weekdays}|{clock_tail})\b")
 
@@ -121,7 +123,7 @@ _grammar = cache(_Grammar)
 def deadline(sentence: str, writer: Writer) -> Due | None:
     grammar, today = _grammar(writer.language), writer.now.date()
     text = sentence.lower() if sentence.isascii() else sentence.replace("İ", "i").lower().translate(_UNACCENTED)
-    mentions, at = [], 0
+    mentions, at = list[_Mention](), 0
     for match in grammar.mention.finditer(text):
         before = text[max(0, match.start() - 40) : match.start()]
         if grammar.past.search(before) or grammar.past_after.match(text, match.end()):
@@ -137,7 +139,9 @@ def deadline(sentence: str, writer: Writer) -> Due | None:
             except ValueError:
                 continue
         firm = match.lastgroup in ("span", "day_end") or bool(grammar.firm.search(before))
-        rank = 2 * firm - 2 * text.startswith("'s", match.end())
+        rank: float = 2 * firm - 2 * text.startswith("'s", match.end())
+        if mentions and (deed := grammar.deed.search(text, 0, match.start())):
+            rank += 0.5 * (deed.start() > mentions[-1].start)
         mentions.append(_Mention(match.start(), match.end(), day, rank, match.lastgroup or ""))
     best = max((m for m in _joined(mentions) if m.day >= today), key=lambda mention: mention.rank, default=None)
     clock = _clock(text, grammar, best) if _MAY_TELL_TIME.search(text) else None
@@ -151,7 +155,7 @@ def deadline(sentence: str, writer: Writer) -> Due | None:
         at = int(datetime.combine(best.day, clock[2], writer.now.tzinfo).timestamp())
         start, end = min(start, clock[0]), max(end, clock[1])
     at = at if at > writer.now.timestamp() else 0
-    return Due(best.day.isoformat(), sentence[start:end].strip(), at, best.rank > 0)
+    return Due(best.day.isoformat(), sentence[start:end].strip(), at, best.rank >= 1)
 
 
 def _joined(mentions: list[_Mention]) -> list[_Mention]:
@@ -194,6 +198,9 @@ def _day(match: re.Match[str], grammar: _Grammar, writer: Writer) -> date:
             return middle if match["middle"] else _month_end(middle)
         case "span" if match["working"]:
             return add_working_days(today, _count(match, grammar))
+        case "span" if match["long"]:
+            last = _month_end(today, _count(match, grammar))
+            return last.replace(day=min(today.day, last.day))
         case "span":
             return today + timedelta(
                 days=_count(match, grammar) * (1 if match["days"] else 7 if match["weeks"] else 14)
@@ -206,7 +213,7 @@ def _day(match: re.Match[str], grammar: _Grammar, writer: Writer) -> date:
             return today + timedelta(days=ahead, weeks=bool(match["week"]))
         case "nth":
             number = int(match["d3"])
-            return (today if number >= today.day else _month_end(today, 1)).replace(day=number)
+            return (today if number >= today.day and not match["ahead"] else _month_end(today, 1)).replace(day=number)
         case name:
             return _RELATIVE[name or ""](today)
 

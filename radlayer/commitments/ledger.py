@@ -7,7 +7,7 @@ from typing import Literal
 
 from radlayer.commitments.items import Item, Role
 from radlayer.commitments.replies import follow, follow_from_outside, reopens
-from radlayer.facts import Act, Due, Stop
+from radlayer.facts import Act, Due, Facts, Stop
 from radlayer.mail.message import Address
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
@@ -17,6 +17,9 @@ THRESHOLD = 0.33
 """The chance above which a sentence opens a commitment."""
 FOLLOWED = 20
 """A message is compared with this many of its thread's newest open items."""
+_ATTENDING = re.compile(
+    r"(?i)\b(attend|your calendar|calendar\.|join us|this invitation|yourselves available|to the meeting)"
+)
 
 
 def ledger(thread: list[Entry], owner: Owner) -> list[Item]:
@@ -90,7 +93,7 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
             opened_by=facts.id,
             opened=facts.time,
             touched=facts.time,
-            due=act.due or _due_nearby(facts.acts, index),
+            due=act.due or _due_nearby(facts.acts, index) or _occasion(act, facts),
             asap="asap" in act.cues,
         )
         if commitment.id not in seen:
@@ -144,9 +147,18 @@ def _due_nearby(acts: list[Act], index: int) -> Due | None:
     """A deadline in a sentence of its own: "Could you send the deck? The board needs it by Friday"."""
     for other in acts[index + 1 : index + 3] + acts[max(0, index - 1) : index]:
         own = max(other.chance("request"), other.chance("promise")) >= THRESHOLD
-        if other.due and other.due.firm and not own and abs(other.position - acts[index].position) <= 2:
+        if other.due and other.due.firm and not own and abs(other.position - acts[index].position) <= 4:
             return other.due
     return None
+
+
+def _occasion(act: Act, facts: Facts) -> Due | None:
+    """A request to attend is due when the meeting is, wherever in the message that stands."""
+    if not _ATTENDING.search(act.text):
+        return None
+    return next((other.due for other in facts.acts if other.due and other.due.at), facts.due) or next(
+        (other.due for other in facts.acts if other.due), None
+    )
 
 
 def _party(act: Act, readers: list[Address]) -> Address:

@@ -37,9 +37,12 @@ _DAY = re.compile(r"[A-Za-z]{3} \d\d?,|<\S+@")
 _NOTES_STAMP = re.compile(r"\d\d/\d\d/\d{2,4} \d\d:\d\d(?::\d\d)?(?: [AP]M)?(?: [A-Z]{3})?$")
 # mbox's escaping, GroupWise's `>>> Ann 1/2/01 >>>`, and the end of an address that was wrapped.
 _NOT_A_QUOTE = re.compile(r">From |>>> [^>].{10,} >>>$|>( wrote)? ?:$")
+_INITIALS = re.compile(r"[A-Z]{0,3}>")
+_COMPARISON = re.compile(r">=? ?[$€£]?\d[\d,.]*(?: ?%| \w+)?:")
 _END_OF_FORWARD = "----- End forwarded message -----"
 _TITLE = re.compile(r"-{2,} ?\w[^-]{3,60}-{2,}")
 _CONTACT = re.compile(r"@\w|www\.|\d{3}[ .)-]+\d{3,4}")
+_JOB = re.compile(r"\b(Manager|Director|Lead|Officer|Engineer|President|Coordinator|Specialist|Founder|CEO|Head of)\b")
 _NAME = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,3}(?:, [A-Z][\w.]*)?")
 _RULE = re.compile(r"[-_=*—~ ]{2,}|—")
 _SENTENCE = re.compile(r"\?|^p\.? ?s\b|(?: [a-z']+){4}|[a-z] [a-z]+[.!]$", re.ASCII)
@@ -61,7 +64,7 @@ def split(text: str) -> Parts:
         line = raw.strip()
         if not line:
             own.append(raw)
-        elif (line[0] == ">" and not _NOT_A_QUOTE.match(line)) or (history and _spilled(lines, index)):
+        elif (">" in line[:4] and _is_quoted(line, bool(history))) or (history and _spilled(lines, index)):
             history.append(raw)
             if own and own[-1]:
                 own.append("")
@@ -73,7 +76,8 @@ def split(text: str) -> Parts:
             cut = len(own) - min(index - start, len(own))
             history += [*own[cut:], raw]
             del own[cut:]
-            if not _marks_follow(lines, index):
+            helpdesk = "above this line" in line.lower() and not "".join(own).strip()  # Its own message follows.
+            if not helpdesk and not _marks_follow(lines, index):
                 resumes = _after_forward(text, lines, index)
                 history += lines[index + 1 : resumes]
                 own += lines[resumes:]
@@ -84,6 +88,13 @@ def split(text: str) -> Parts:
         own[-1:] = _GLUED_DEVICE.split(own[-1])
     end = _trailer_start(own)
     return Parts("\n".join(own[:end]).strip(), "\n".join(own[end:]).strip(), "\n".join(history).strip())
+
+
+def _is_quoted(line: str, after_history: bool) -> bool:
+    """The Bat! puts initials before the mark. With no quote above it, `> 100 units` is a comparison."""
+    if line[0] != ">":
+        return after_history and bool(_INITIALS.match(line))
+    return not _NOT_A_QUOTE.match(line) and (after_history or not _COMPARISON.match(line))
 
 
 def _after_forward(text: str, lines: list[str], index: int) -> int:
@@ -104,14 +115,14 @@ def _spilled(lines: list[str], index: int) -> bool:
 def _marks_follow(lines: list[str], index: int) -> bool:
     """Whether the quote is marked with `>`, so that unmarked lines after it are the writer's answers."""
     following = (line for line in lines[index + 1 : index + 5] if line.strip())
-    return next(following, "").lstrip().startswith(">")
+    return bool(_INITIALS.match(next(following, "").lstrip()))
 
 
 def _history_start(lines: list[str], index: int, line: str) -> int | None:
     """If this line ends or proves an introduction to earlier mail, the line on which that begins."""
     first, last = line[0], line[-1]
     if (first in "-=_*#>" or (last == ":" and len(line) < 50)) and (first == last == ">" or _divides(line[:70])):
-        return None if index < 2 and "above this line" in line.lower() else index  # A help desk's own message.
+        return index
     if first == "-" and (title := _TITLE.match(line)):
         if _FROM.match(line[title.end() :].strip() or "".join(lines[index + 1 : index + 2])):
             return index
@@ -192,7 +203,7 @@ def _trailer_start(lines: list[str]) -> int:
     for index in range(max(first, end - 16), end):
         line = lines[index].strip()
         if line and len(line) < 80 and (role := _closing_role(line)):
-            if role == "device" or (role == "dashes" and index > first):
+            if role == "device" or (role == "dashes" and index > first and not _asks(lines[index:end])):
                 end = index
             elif index > first and _is_card(lines[index + 1 : end]):
                 end = _card_start(lines, index, end, role)
@@ -214,11 +225,17 @@ def _closing_role(line: str) -> str:
     return "rule" if _RULE.fullmatch(line) else "name" if len(line) < 40 and _NAME.fullmatch(line) else ""
 
 
+def _asks(lines: list[str]) -> bool:
+    """Bare dashes also separate a message's parts. Only `-- ` with its space is sure to start a signature."""
+    return lines[0] != "-- " and lines[-1].rstrip().endswith("?")
+
+
 def _card_start(lines: list[str], index: int, end: int, role: str) -> int:
     """A sign-off and the name under it stay with the message. Titles and numbers go."""
     if role == "signoff":
         return next((name + 1 for name in range(index + 1, end) if lines[name].strip()), end)
-    if not any(map(_CONTACT.search, lines[index + 1 : end])):
+    titled = role == "name" and _JOB.search("".join(lines[index + 1 : index + 2]))
+    if not titled and not any(map(_CONTACT.search, lines[index + 1 : end])):
         return end
     introduced = "".join(lines[max(0, index - 3) : index]).rstrip().endswith(":")
     return index if role == "rule" else end if introduced or lines[index - 1].strip() else index + 1
