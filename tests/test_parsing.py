@@ -105,6 +105,10 @@ def test_new_text_in_many_clients():
     assert sum(right) / len(right) >= 0.95
 
 
+def test_dashes_below_a_signature():
+    assert split("Hi.\n\nThanks,\n\n\nJo\n555 010 0100\n--\nAcme").new.startswith("Hi.")
+
+
 def test_inline_answers_are_new_text():
     text = "On 4 May 2026 at 09:00, Jo <jo@x.example> wrote:\n> Oak?\n\nYes.\n\n> Friday?\n\nNo.\n\n-- \nDana\n555 0100"
     assert split(text).new.split() == ["Yes.", "No."]

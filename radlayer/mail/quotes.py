@@ -202,7 +202,7 @@ def _trailer_start(lines: list[str]) -> int:
         break
     for index in range(max(first, end - 16), end):
         line = lines[index].strip()
-        if line and len(line) < 80 and (role := _closing_role(line)):
+        if index < end and 0 < len(line) < 80 and (role := _closing_role(line)):
             if role == "device" or (role == "dashes" and index > first and not _asks(lines[index:end])):
                 end = index
             elif index > first and _is_card(lines[index + 1 : end]):
