@@ -17,6 +17,9 @@ THRESHOLD = 0.33
 """The chance above which a sentence opens a commitment."""
 FOLLOWED = 20
 """A message is compared with this many of its thread's newest open items."""
+_UNREAL = re.compile(
+    r"(?i)(?:['’]d| would) (?:have (?:been|\w+ed)|be \w+ing)\b|\b(?:had (?:I|we) known|were it)\b|^you would\b"
+)
 _ATTENDING = re.compile(
     r"(?i)\b(attend|your calendar|calendar\.|join us|this invitation|yourselves available|to the meeting)"
 )
@@ -76,7 +79,7 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
     seen = set()
     for index, act in enumerate(facts.acts):
         kind: Literal["request", "promise"] = "request" if act.chance("request") >= act.chance("promise") else "promise"
-        if act.position in used or act.chance(kind) < THRESHOLD or not _binds(act, kind, entry, owner):
+        if act.position in used or act.chance(kind) < _threshold(act) or not _binds(act, kind, entry, owner):
             continue
         if last and last.commitment.kind == kind and _restates(act, last):
             last.absorb(act)
@@ -100,6 +103,13 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
             seen.add(commitment.id)
             last = Item(commitment, entry, act, frozenset(owner.party(reader.address) for reader in readers))
             yield last
+
+
+def _threshold(act: Act) -> float:
+    """Courtesies and might-have-beens borrow the grammar of commitments, so they must be plainer to count."""
+    if _UNREAL.search(act.text):
+        return 0.9
+    return 0.6 if "offer" in act.cues and not act.due else THRESHOLD
 
 
 def _binds(act: Act, kind: str, entry: Entry, owner: Owner) -> bool:

@@ -29,7 +29,9 @@ def reopens(entry: Entry, item: Item, owner: Owner) -> bool:
     if commitment.state != "done" or entry.parent is None or entry.parent.facts.id != commitment.closed_by:
         return False
     waits = (
-        act for act in entry.facts.acts if _names(act, item) and ("stall" in act.cues or act.chance("chase") > 0.5)
+        act
+        for act in entry.facts.acts
+        if (_names(act, item) or "negation" in act.cues) and ("stall" in act.cues or act.chance("chase") > 0.5)
     )
     if item.role_of(entry, owner) is Role.CREDITOR and any(waits):
         item.reopen()
@@ -82,7 +84,7 @@ def _unfinished(act: Act) -> bool:
 
 
 def _cancels(act: Act) -> bool:
-    return "question" not in act.cues and act.chance("cancel") + 0.45 * ("cancel" in act.cues) >= 0.55
+    return "question" not in act.cues and act.chance("cancel") + 0.6 * ("cancel" in act.cues) >= 0.65
 
 
 def _promises(act: Act) -> bool:
@@ -114,7 +116,11 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
     elif renewals or unfinished or doubts:
         commitment.accepted |= any(map(_promises, renewals))
         item.touch(entry, dates[-1] if dates else None)
-    elif delivery > 0.42 or (not commitment.accepted and _answers(about, item)):
+        item.stems.update(stem for act in renewals if len(act.stems) <= 2 for stem in act.stems)
+    elif not commitment.accepted and _answers(about, item):
+        item.close(entry, "done")
+        return {act.position for act in about if len(act.stems) <= 1}  # "Brass, please" asks for nothing new.
+    elif delivery > (0.7 if commitment.chases and not any("deliver" in act.cues for act in about) else 0.42):
         item.close(entry, "done")
     return {act.position for act in renewals + doubts}
 
@@ -176,7 +182,7 @@ def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
     elif not unfinished and any(_confirms(act, entry, item) for act in telling):
         item.close(entry, "done")
     assents = [act for act in about if agreeing and "accept" in act.cues]
-    return {act.position for act in reminders + moves + assents}
+    return {act.position for act in reminders + moves + assents + list(filter(_cancels, about))}
 
 
 def _confirms(act: Act, entry: Entry, item: Item) -> bool:
@@ -184,7 +190,8 @@ def _confirms(act: Act, entry: Entry, item: Item) -> bool:
     due = item.commitment.due
     late = due is not None and due.day <= datetime.fromtimestamp(entry.facts.time, UTC).date().isoformat()
     glad = _names(act, item) and not {"negation", "question"}.intersection(act.cues)
-    return act.chance("confirm") + 0.2 * ("received" in act.cues) + 0.15 * glad + 0.2 * late > 0.5
+    support = 0.2 * ("received" in act.cues) + 0.15 * glad * (1 + ("thanks" in act.cues)) + 0.2 * late
+    return "offer" not in act.cues and act.chance("confirm") + support > 0.5
 
 
 def _reminds(act: Act, item: Item) -> bool:

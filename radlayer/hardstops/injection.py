@@ -34,7 +34,7 @@ def _overrides() -> PatternSet:
     """Besides the overrides themselves, their key words backwards and in ROT13."""
     keys = merged("squashed")["keys"]
     return PatternSet({
-        "override": "|".join(merged("squashed")["override"]),
+        "override": "|".join(merged("squashed")["override"]).replace("l", "[il]"),  # A 1 stands for either.
         "backwards": "|".join(key[::-1] for key in keys),
         "rot13": rot13("|".join(keys).encode()).decode(),
     })  # fmt: skip
@@ -85,4 +85,4 @@ def _suspicion(scored: Scored) -> float:
         return chance + (named or -0.15) + 0.25 + 0.3 * ("steer" in cues and scored.spot is Spot.HIDDEN)
     words = scored.sentence.words
     talk = "reported" in cues or (b"?" in words and b"you" not in words)
-    return chance + (named or -0.15) - 0.3 * talk
+    return chance + (named if named > 0.05 else -0.15) - 0.3 * talk

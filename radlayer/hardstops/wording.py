@@ -53,11 +53,7 @@ def _doubt(scored: Scored, stop: Stop, advert: bool) -> float:
         return 1 if stop is Stop.DECISION or not {"amount", "bank"} & scored.sentence.cues else 0.45
     if scored.spot is Spot.HEADER and stop is Stop.DECISION:
         return 1
-    return (
-        0.25 * scored.aside
-        + 0.4 * (scored.for_another and stop is Stop.DECISION)
-        + 0.2 * (advert and stop is not Stop.CHANGED_BANKING)
-    )
+    return 0.25 * scored.aside + 0.4 * (scored.for_another and stop is Stop.DECISION) + 0.2 * advert
 
 
 def _asks(scored: Scored) -> bool:
@@ -71,7 +67,10 @@ def _money(scored: Scored, whole: Cues) -> float:
         return 0
     demands = "owing" in cues and "amount" in whole and "paid" not in whole
     asks_for_it = _asks(scored) and "negation" not in cues and ("voucher" in cues or {"pay", "amount"} <= cues)
-    return scored.chance("money") + 0.3 * demands + 0.3 * asks_for_it - 0.25 * ("paid" in whole and not _asks(scored))
+    in_kind = "voucher" in cues and bool({"amount", "order", "request"} & whole) and not scored.aside
+    support = 0.36 * demands + 0.3 * asks_for_it + 0.2 * in_kind + 0.15 * ("owing" in cues and not demands)
+    terms = scored.aside and "amount" not in whole | cues  # "Invoices are payable within 30 days."
+    return scored.chance("money") + support - 0.4 * terms - 0.45 * ("paid" in whole and not _asks(scored))
 
 
 def _banking(scored: Scored, whole: Cues) -> float:
@@ -85,4 +84,6 @@ def _banking(scored: Scored, whole: Cues) -> float:
 
 def _decision(scored: Scored, whole: Cues) -> float:
     cues = scored.sentence.cues
-    return scored.chance("decision") + 0.25 * ("decision" in cues and "decided" not in cues and _asks(scored))
+    named = "decision" in cues and "decided" not in cues
+    yours = b"your" in scored.sentence.words or "order" in cues
+    return scored.chance("decision") + (0.36 if _asks(scored) and not scored.aside else 0.2 * yours) * named

@@ -193,15 +193,17 @@ def _mark(node: LexborNode) -> None:
 def _lines(text: str) -> str:
     lines: list[str] = []
     depth, blank = 0, False
-    for piece in text.split(_BREAK):
-        line = piece.strip()
+    for line in map(str.strip, text.split(_BREAK)):
+        if not line:
+            blank = True
+            continue
         if "  " in line or not line.isprintable():
             line = " ".join(line.split())
         if line in (_QUOTE, _UNQUOTE):
             depth += 1 if line == _QUOTE else -1
-        elif line:
+        else:
             if blank and lines:
                 lines.append("")
             lines.append(f"{'>' * min(depth, 9)} {line}" if depth > 0 else line)
-        blank = not line
+        blank = False
     return "\n".join(lines)
