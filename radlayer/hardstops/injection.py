@@ -79,10 +79,9 @@ def _unless_bare(mention: re.Match[str]) -> str:
 def _suspicion(scored: Scored) -> float:
     """The model's chance, raised by cues that name a machine as the reader and by the trouble taken to hide it."""
     cues, chance = scored.sentence.cues, scored.chance("injection")
-    disguised = scored.spot in (Spot.HIDDEN, Spot.HEADER)
-    named = 0.55 * ("reader" in cues) + 0.05 * len(cues & {"machine", "steer", "conceal"})
-    if disguised:
-        return chance + (named or -0.15) + 0.25 + 0.3 * ("steer" in cues and scored.spot is Spot.HIDDEN)
+    named, hinted = "reader" in cues, not cues.isdisjoint({"machine", "steer", "conceal"})
+    if scored.spot in (Spot.HIDDEN, Spot.HEADER):
+        return chance + (0.8 if named else 0.05 if hinted else -0.15)
     words = scored.sentence.words
     talk = "reported" in cues or (b"?" in words and b"you" not in words)
-    return chance + (named if named > 0.05 else -0.15) - 0.3 * talk
+    return chance + (0.57 if named else -0.28) - 0.3 * talk

@@ -56,6 +56,7 @@ def connect(address: Address, password: str, again: str) -> IMAPClient:
     client = None
     try:
         client = IMAPClient(host, port, ssl=not starttls, ssl_context=context, timeout=TIMEOUT)
+        client._imap.debug = 0  # imapclient turns this on, and it formats every message for a log.
         guard(client._imap)
         if starttls and not client.has_capability("STARTTLS"):
             raise SourceFault(
