@@ -114,20 +114,20 @@ def _judge_received(entries: list[Entry], known: Acquaintances, history: History
         for sighting in hardstops.sightings(entry, owner) if facts.accounts else ():
             sightings.append(sighting)
             payees.add(sighting)
-        familiar = known.written.get(address, facts.time) < facts.time or owner.is_colleague(address)
-        if (
-            name
-            and familiar
-            and entry.counts
-            and verdict.genuine
-            and verdict.fraud == "none"
-            and (key := name_key(name))
-        ):
+        if name and _vouches_for_its_name(entry, known) and (key := name_key(name)):
             known.learn(address, key, facts.time)
         stranger = any(finding.stop is Stop.FIRST_CONTACT for finding in verdict.stops)
         values = history_signals(entry, contacts, owner, stranger=stranger, joined=entry.thread in joined)
         verdict.signals = signals.pack(facts.signals + values)
     return sightings
+
+
+def _vouches_for_its_name(entry: Entry, known: Acquaintances) -> bool:
+    """A name is never unlearned, so this rests only on what mail that arrives later cannot take back."""
+    facts, address = entry.facts, entry.facts.sender.address
+    familiar = known.written.get(address, facts.time) < facts.time or known.owner.is_colleague(address)
+    doubtful = not facts.proof.credible or address in known.owner or "several-senders" in facts.tells
+    return familiar and entry.counts and not doubtful
 
 
 def _settle_across_threads(items: list[Item], entries: list[Entry], history: History, owner: Owner) -> None:

@@ -97,10 +97,10 @@ def brief_contact(inbox: Inbox, who: Who) -> Brief:
 
 def _meetings(inbox: Inbox, wanted: str) -> list[tuple[Address, Entry]]:
     """Each fitting person with each recent message from them, or from the owner to them. The newest come first."""
-    numbers = []
+    numbers, more = [], "" if "." in wanted else "*"  # An address is whole, and `com*` would be slow.
     for operator in ("from", "to"):
-        named = Group("AND", tuple(Term(operator, f"{word}*") for word in wanted.split()[:6]))
-        joined = Term(operator, f"{''.join(wanted.split())}*")  # "Acme Timber" may be all in the domain.
+        named = Group("AND", tuple(Term(operator, word + more) for word in wanted.split()[:6]))
+        joined = Term(operator, "".join(wanted.split()) + more)  # "Acme Timber" may be all in the domain.
         query = Group("AND", (Group("OR", (named, joined)), Term("direction", operator)))
         search = Search(inbox.queries, inbox.store.words, query, lambda term: equals("sent", int(term.value == "to")))
         numbers += [hit.number for hit in search.newest(RECENT, ALL_TIME, ranked=False) if hit.time <= inbox.timestamp]

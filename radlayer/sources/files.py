@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,9 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from radlayer.errors import SourceFault
-from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Filing, Flag, Known, Notice, Refiled, vanished
+from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Filing, Known, Notice, vanished
 from radlayer.sources.folders import place_of
 from radlayer.sources.loading import UNREADABLE, unreadable
+from radlayer.sources.maildir import BOXES, maildir_changes
 from radlayer.sources.mbox import mbox_changes, opened
 from radlayer.verdict import Place
 
@@ -26,7 +26,6 @@ _REFUSED = {
     b"PK\x03\x04": "is a zip archive. Unpack it and add the mbox or the folder inside",
     b"\xff\xfe": "is UTF-16 text, which no mail program exports. Export the mail again as mbox or .eml",
 }
-_MAILDIR = ("cur", "new")
 
 
 class Files:
@@ -45,7 +44,7 @@ class Files:
                 if form == "mbox":
                     yield from mbox_changes(path, folder, place, known, cursors.get(folder, ""))
                 elif form == "maildir":
-                    yield from _maildir_changes(path, folder, place, known, cursors.get(folder, ""))
+                    yield from maildir_changes(path, folder, place, known, cursors.get(folder, ""))
                 else:
                     yield from _file_changes(names, folder, place if path.is_dir() else Place.MAIL, known)
             except (OSError, EOFError, zlib.error) as error:
@@ -74,7 +73,7 @@ class Files:
         ):
             here, messages = Path(top), []
             if "cur" in folders or {"new", "tmp"} <= set(folders):
-                folders[:] = [name for name in folders if name not in (*_MAILDIR, "tmp")]
+                folders[:] = [name for name in folders if name not in (*BOXES, "tmp")]
                 yield here, "maildir", []
                 names = [name for name in names if name.lower().endswith((".mbox", ".gz"))]
             ignored = ("__MACOSX", ".git", ".notmuch", *["Attachments"] * ("Messages" in folders))  # Apple Mail's own.
@@ -132,40 +131,6 @@ def _shown(name: str) -> str:
         with suppress(ValueError):
             return str(imap_utf7.decode(name.encode()))
     return name
-
-
-def _maildir_changes(path: Path, folder: str, place: Place, known: Known, cursor: str) -> Iterator[Change]:
-    boxes = [path / name for name in _MAILDIR if (path / name).is_dir()]
-    times = [box.stat().st_mtime_ns for box in boxes]
-    if cursor == str(times):
-        return
-    filings, fresh, present = known.filings(folder), [], set()
-    for box in reversed(boxes):  # A file that moves from new to cur meanwhile is then seen at least once.
-        for name in os.listdir(box):  # noqa: PTH208 (a million Path objects are slow)
-            key, _, letters = name.replace("!2,", ":2,").replace(";2,", ":2,").partition(":2,")
-            key = key if key.isascii() else ascii(key)
-            if name[0] != "." and key not in present:
-                present.add(key)
-                if (before := filings.get(key)) is None:
-                    fresh.append((key, letters, f"{box}/{name}"))
-                elif before != (filing := _maildir_filing(place, letters)):
-                    yield Refiled(folder, key, filing)
-    removed = tuple(filings.keys() - present)
-    del filings, present
-    yield Estimate(len(fresh))
-    fresh.sort(reverse=True)
-    while fresh:
-        key, letters, file = fresh.pop()
-        yield Copy(folder, key, _maildir_filing(place, letters), file)
-    # A change within the file system's clock tick would leave the times as they are.
-    settled = times == [box.stat().st_mtime_ns for box in boxes]
-    quiet = settled and time.time_ns() - max(times) > 2 * 10**9
-    yield Checkpoint(folder, place, str(times) if quiet else "", removed if settled else ())
-
-
-def _maildir_filing(place: Place, letters: str) -> Filing:
-    place = place.trashed if "T" in letters else Place.DRAFTS if "D" in letters else place
-    return Filing(place, ("S" not in letters) * Flag.UNREAD.value + ("F" in letters) * Flag.STARRED.value)
 
 
 def _file_changes(paths: list[Path], folder: str, place: Place, known: Known) -> Iterator[Change]:
