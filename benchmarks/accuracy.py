@@ -27,7 +27,7 @@ from tests.support.home import another
 from training import corpus
 
 NOW = datetime(2026, 5, 13, 12, tzinfo=UTC)
-CASES = Path(__file__).parent / "cases/test"
+CASES = Path(__file__).parent / "held-out/cases"
 
 
 def parakweet(data: Path) -> str:

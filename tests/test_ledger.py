@@ -93,6 +93,11 @@ def test_old_items_go_stale(home):
     assert (home.ledger("open"), len(home.ledger("stale"))) == ([], 1)
 
 
+def test_a_meeting_that_has_passed_is_not_overdue(embedded):
+    embedded.receive(letter(PRIYA, "Dana, please attend the site meeting tomorrow.", days=5))
+    assert states(embedded) == [("stale", "2026-05-09")]
+
+
 def test_marks_and_their_undoing(home):
     home.receive(ASKED)
     id = home.ledger()[0]["commitmentId"]

@@ -15,6 +15,7 @@ def mail_text(text: str, evidence: Iterable[str] = (), *, clickable: bool = True
     sentences = [
         r"[\s>]+".join(map(re.escape, sentence.removesuffix("…").split())) for sentence in evidence if len(sentence) > 8
     ]
+    text = re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", text)
     pieces = re.split(f"({'|'.join(sentences)})", text) if sentences else [text]
     return Markup().join(
         Markup("<mark>{}</mark>").format(_linked(piece, clickable)) if index % 2 else _linked(piece, clickable)
