@@ -9,7 +9,7 @@ import jwt
 import pytest
 
 from radlayer.errors import Problem
-from radlayer.sources import gmail, sign_in
+from radlayer.sources import gmail, graph, sign_in
 from tests.support import providers
 from tests.support.mail import ME, PRIYA, letter
 from tests.support.processes import stand_in
@@ -57,18 +57,24 @@ def test_a_google_token_that_can_send_is_refused(embedded, google):
     assert not embedded.store.lessons.accounts()
 
 
-def microsoft(scope, user=ME):
+def endpoints(scope, user, asked):
     """msal insists on Microsoft's own host, so the stand-in replaces its HTTP client."""
     base = "https://login.microsoftonline.com/common"
-    endpoints = {"authorization_endpoint": f"{base}/authorize", "token_endpoint": f"{base}/token", "issuer": base}
+    found = {"authorization_endpoint": f"{base}/authorize", "token_endpoint": f"{base}/token", "issuer": base}
     claims = {"preferred_username": user, "sub": "1", "aud": "id", "iss": base, "exp": 2**33, "iat": 1}
-    tokens = {"access_token": "a", "refresh_token": "new", "scope": scope, "id_token": jwt.encode(claims, "k" * 32)}
+
+    def tokens():
+        identity = jwt.encode(claims | {"nonce": asked.get("nonce")}, "k" * 32)
+        return {"access_token": "a", "refresh_token": "new", "scope": scope, "id_token": identity}
 
     def answer(body):
-        return lambda url, **_: httpx2.Response(200, json=body, request=httpx2.Request("GET", url))
+        return lambda url, **_: httpx2.Response(200, json=body(), request=httpx2.Request("GET", url))
 
-    client = SimpleNamespace(get=answer(endpoints), post=answer(tokens))
-    return sign_in.Microsoft("id", "common", shared=False, again="again", http_client=client)
+    return SimpleNamespace(get=answer(lambda: found), post=answer(tokens))
+
+
+def microsoft(scope, user=ME):
+    return sign_in.Microsoft("id", "common", shared=False, again="again", http_client=endpoints(scope, user, {}))
 
 
 def test_microsoft_renews_a_reading_token_and_refuses_any_other():
@@ -78,3 +84,29 @@ def test_microsoft_renews_a_reading_token_and_refuses_any_other():
         microsoft("Mail.Read Mail.Send").token(ME, "old", kept.append)
     with pytest.raises(Problem, match="another user"):
         microsoft("Mail.Read", "admin@larkfield.example").token(ME, "old", kept.append)
+
+
+def test_outlook_from_sign_in_to_a_shared_mailbox(embedded, monkeypatch):
+    """The browser comes back to msal's own loopback server, and the id token must echo the request's nonce."""
+    asked, real = {}, sign_in.Microsoft
+
+    def agree(url, *_, **__):
+        asked.update(parse_qsl(urlsplit(url).query))
+        link, fields = asked["redirect_uri"].replace("localhost", "127.0.0.1"), {"code": "c", "state": asked["state"]}
+        threading.Thread(target=httpx2.post, args=(link,), kwargs={"data": fields}).start()
+        return True
+
+    def signing_in(*arguments, **named):
+        return real(*arguments, **named, http_client=endpoints("Mail.Read.Shared", ME, asked))
+
+    server = providers.Graph()
+    server.put("a1", letter(PRIYA, "Oak."), "inbox")
+    with stand_in(server) as server.url:
+        monkeypatch.setattr(graph, "BASE", f"{server.url}/")
+        monkeypatch.setattr(webbrowser, "open", agree)
+        monkeypatch.setattr(webbrowser, "get", lambda _=None: SimpleNamespace(open=agree))
+        monkeypatch.setattr(sign_in, "Microsoft", signing_in)
+        embedded.add("outlook", me=(), shared="accounts@larkfield.example", **{"client-id": "id"})
+        assert embedded.sync()[0][1:] == (1, "")
+    assert "Mail.Read.Shared" in asked["scope"]
+    assert all(request.path.startswith("/users/accounts@") for request in server.requests)
