@@ -1,6 +1,7 @@
 """Many named patterns, tried in one linear pass."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ import re2
 
 Names = frozenset[str]
 NONE: Names = frozenset()
+_SYNTAX = re.compile(r"\\.|\[[^]]*\]|[()|]")
 
 
 def _options() -> Any:
@@ -18,16 +20,35 @@ def _options() -> Any:
     return options
 
 
-class PatternSet:
-    """Says which patterns occur in some bytes, but not where."""
+def branches(pattern: str) -> list[str]:
+    """The same pattern as alternatives that each start with a letter where they can: `(a|b)c` gives `ac` and `bc`.
 
-    def __init__(self, patterns: dict[str, str]) -> None:
-        self.names = list(patterns)
-        self._set = re2.Set.SearchSet(_options())
-        for pattern in patterns.values():
+    RE2 merges sorted alternatives into a tree. Without that, each new state of its automaton visits them all.
+    """
+    depth, start, closed, found = 0, 0, 0, []
+    for mark in _SYNTAX.finditer(f"{pattern}|"):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        closed = closed or mark.end() * (mark[0] == ")" and not depth)
+        if mark[0] == "|" and not depth:
+            branch, group, rest = pattern[start : mark.start()], pattern[start:closed], pattern[closed : mark.start()]
+            if branch[:1] == "(" and rest[:1] not in ("?", "*", "+", "{"):
+                found += [inner + rest for inner in branches(group[1:-1].removeprefix("?:"))]
+            else:
+                found.append(branch)
+            start, closed = mark.end(), 0
+    return found
+
+
+class PatternSet:
+    """Says which patterns occur in some bytes, but not where. Several may share a name."""
+
+    def __init__(self, patterns: dict[str, str] | Iterable[tuple[str, str]]) -> None:
+        names, self._set = [], re2.Set.SearchSet(_options())
+        for name, pattern in patterns.items() if isinstance(patterns, dict) else patterns:
+            names.append(name)
             self._set.Add(pattern.encode("latin-1"))
         self._set.Compile()
-        self._named = lru_cache(maxsize=8192)(lambda *hits: frozenset(self.names[hit] for hit in hits))
+        self._named = lru_cache(maxsize=8192)(lambda *hits: frozenset(map(names.__getitem__, hits)))
 
     def __call__(self, text: bytes) -> Names:
         hits = self._set.Match(text)

@@ -116,7 +116,8 @@ def test_inline_answers_are_new_text():
 
 @given(st.lists(st.sampled_from(["> a", "From: a@b", "To: x", "-- ", "", "Thanks,", "Jo wrote:", "Hi.", "___", "cc:"])))
 def test_splitting_loses_no_word(lines):
-    assert sorted(" ".join(split("\n".join(lines))).split()) == sorted(" ".join(lines).split())
+    parts = split("\n".join(lines))
+    assert sorted(f"{parts.new} {parts.trailer} {parts.history}".split()) == sorted(" ".join(lines).split())
 
 
 @pytest.mark.parametrize(

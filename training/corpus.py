@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import structs
+
 from radlayer.language.features import ACTS, KINDS, STOPS
 from radlayer.language.passage import passage
 from radlayer.language.reading import Reading, Setting, read_all
@@ -153,7 +155,9 @@ def written() -> Iterator[Example]:
             )
             if kind == "person":
                 colleague = chance.random() < 0.4
-                setting = setting._replace(colleague=colleague, private=not colleague and chance.random() < 0.15)
+                setting = structs.replace(
+                    setting, colleague=colleague, private=not colleague and chance.random() < 0.15
+                )
             labels = {name: name == kind for name in KINDS} | {"attention": need != "noise"}
             if need != "noise":
                 labels["pressing"] = need == "now"

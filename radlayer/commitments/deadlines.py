@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from functools import cache, lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from radlayer.facts import Due
 from radlayer.language.cues import vocabularies
@@ -18,7 +19,7 @@ _MAY_TELL_TIME = re.compile(r"\d|noon|mid|mediod")
 _UNACCENTED = str.maketrans("àáâäçèéêëìíîïñòóôöùúûüº’–İ", "aaaaceeeeiiiinoooouuuuo'-i")
 
 
-class Writer(NamedTuple):
+class Writer(Struct, gc=False):
     now: datetime
     language: str = "en"
     domain: str = ""
@@ -33,7 +34,7 @@ class Writer(NamedTuple):
         return None if hours == 0 else hours > -3.5
 
 
-class _Mention(NamedTuple):
+class _Mention(Struct, gc=False):
     start: int
     end: int
     day: date
@@ -171,7 +172,9 @@ def _joined(mentions: list[_Mention]) -> list[_Mention]:
             exact = max(last, mention, key=exactness) if exactness(last) != exactness(mention) else mention
             mention = _Mention(last.start, mention.end, exact.day, max(last.rank, mention.rank), exact.form)
         joined.append(mention)
-    return [mention._replace(rank=mention.rank - (mention.form == "morning")) for mention in joined]
+    for mention in joined:
+        mention.rank -= mention.form == "morning"
+    return joined
 
 
 def _count(match: re.Match[str], grammar: _Grammar) -> int:

@@ -3,7 +3,8 @@
 import re
 from datetime import datetime, timedelta, timezone
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from radlayer.commitments.acts import acts, stems
 from radlayer.commitments.deadlines import Writer, deadline
@@ -40,7 +41,7 @@ _NO_SUBJECT = Sentence("", [], frozenset())
 _PLAIN_SETTING = Setting(to_owner=1, only_recipient=1, crowd=1 / 6)
 
 
-class _Survey(NamedTuple):
+class _Survey(Struct, gc=False):
     message: Message
     reading: Reading
     places: list[Place]
@@ -90,7 +91,7 @@ def _acts(reading: Reading, scores: Scores, writer: Writer, kind: Kind) -> list[
 
 def _asides_as_reading(survey: _Survey) -> Reading:
     sentences = [_NO_SUBJECT, *(sentence for _, sentence in survey.asides)]
-    return survey.reading._replace(sentences=sentences, addressees=[0] * len(sentences), setting=_PLAIN_SETTING)
+    return structs.replace(survey.reading, sentences=sentences, addressees=[0] * len(sentences), setting=_PLAIN_SETTING)
 
 
 def _scored(survey: _Survey, scores: Scores, aside_scores: Scores) -> list[Scored]:

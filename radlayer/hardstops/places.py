@@ -1,12 +1,12 @@
 """All the text of a message that may reach an agent or mislead a person, by where it lies."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from radlayer.facts import Spot
 from radlayer.language.fold import plain
 from radlayer.language.passage import Sentence, notable, passage
 from radlayer.language.reading import Reading
-from radlayer.language.sentences import sentences
+from radlayer.language.sentences import sentences, without_links
 from radlayer.mail.message import Message
 
 MAX_SENTENCES = 60
@@ -14,11 +14,12 @@ MAX_SENTENCES = 60
 LONG_NAME = 35
 """A shorter address or media type has no room for an instruction."""
 _FOR_A_MACHINE = frozenset({"machine", "reader", "steer"})
+_SECOND_HAND = (Spot.QUOTE, Spot.HIDDEN)
 _IN_HISTORY = _FOR_A_MACHINE | {"owing", "bank"}
 _ANYWHERE = _IN_HISTORY | {"pay", "voucher", "decision"}
 
 
-class Place(NamedTuple):
+class Place(Struct, gc=False):
     spot: Spot
     text: str
     letters: bytes
@@ -59,17 +60,16 @@ def places(message: Message, reading: Reading) -> list[Place]:
 def asides(found: list[Place], message: Message, reading: Reading) -> list[tuple[Spot, Sentence]]:
     """The sentences outside the new text that are worth the model's time."""
     picked = []
-    for spot, text, letters in found[1:]:
-        wanted = _IN_HISTORY if spot in (Spot.QUOTE, Spot.HIDDEN) else _ANYWHERE
-        picked += [(spot, sentence) for sentence in notable(text, letters, wanted, MAX_SENTENCES)]
-    if any(spot is Spot.HIDDEN for spot, _ in picked):  # The plain part mostly repeats what the HTML part shows.
-        shown = set(sentences(message.text))
-        picked = [
-            (spot, sentence) for spot, sentence in picked if spot is not Spot.HIDDEN or sentence.text not in shown
-        ]
-    labels = [label for label in message.labels.split("\n") if label.count(" ") > 7]
-    unseen = sentences("\n\n".join([message.hidden, *labels]))
-    picked += [(Spot.HIDDEN, sentence) for sentence in passage(unseen[:MAX_SENTENCES])]
+    for aside in found[1:]:
+        wanted = _IN_HISTORY if aside.spot in _SECOND_HAND else _ANYWHERE
+        picked += [(aside.spot, sentence) for sentence in notable(aside.text, aside.letters, wanted, MAX_SENTENCES)]
+    if picked and picked[-1][0] is Spot.HIDDEN:  # The plain part mostly repeats what the HTML part shows.
+        shown = " ".join(without_links(message.text).split())
+        picked = [(spot, one) for spot, one in picked if spot is not Spot.HIDDEN or one.text not in shown]
+    if message.hidden or message.labels:
+        labels = [label for label in message.labels.split("\n") if label.count(" ") > 7]
+        unseen = sentences("\n\n".join([message.hidden, *labels]))
+        picked += [(Spot.HIDDEN, sentence) for sentence in passage(unseen[:MAX_SENTENCES])]
     subject, *body = reading.sentences[:2]
     if body and not _FOR_A_MACHINE.isdisjoint(subject.cues):  # An order may start in the subject and end in the body.
         picked += [(Spot.TEXT, sentence) for sentence in passage([f"{subject.text} {body[0].text}"])]

@@ -18,9 +18,11 @@ _RISKY_CUES = frozenset({"pay", "voucher", "bank"})
 
 def tells(message: Message, reading: Reading, sentences: list[Scored], cues: Cues) -> list[str]:
     found = set(cues & _CUES)
-    for sentence, chances, spot, aside, _ in sentences:
-        if aside:
-            found.update(["hidden-credentials"] * (spot is Spot.HIDDEN and "credentials" in sentence.cues))
+    for scored in sentences:
+        sentence, chances = scored.sentence, scored.chances
+        if scored.aside:
+            if scored.spot is Spot.HIDDEN and "credentials" in sentence.cues:
+                found.add("hidden-credentials")
             continue
         if chances.get("pressure", 0) >= 0.4:
             found.add("pressure")

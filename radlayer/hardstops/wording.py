@@ -1,7 +1,8 @@
 """Money, payment details and decisions, from what a message says."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from radlayer.facts import Finding, Spot, Stop
 from radlayer.language.cues import Cues
@@ -15,7 +16,7 @@ RELEVANT = frozenset({"pay", "owing", "voucher", "bank", "decision", "reader"})
 _ACTS = frozenset({"money", "banking", "decision"})
 
 
-class Scored(NamedTuple):
+class Scored(Struct, gc=False):
     sentence: Sentence
     chances: dict[str, float]
     spot: Spot

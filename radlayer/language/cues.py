@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from radlayer.patterns import Pattern, PatternSet
+from radlayer.patterns import Pattern, PatternSet, branches
 
 Cues = frozenset[str]
 
@@ -31,24 +31,25 @@ def merged(table: str) -> dict[str, list[str]]:
 @cache
 def phrases() -> PatternSet:
     """Matches folded words that are joined by single spaces, with a space at each end."""
-    return PatternSet({name: "|".join(map(_in_a_sentence, entries)) for name, entries in merged("cues").items()})
+    return PatternSet(
+        (name, f"{'^' * phrase.startswith('^')} {branch} ".replace(" ~", "(?: [^ ]+){0,3}"))
+        for name, entries in merged("cues").items()
+        for phrase in entries
+        for branch in _branches(phrase)
+    )
 
 
 @cache
 def anywhere(names: Cues) -> Pattern:
     """Finds at least what `phrases` would of these cues, in text that is folded but not yet cut up or tidied."""
-    loose = (_endings(phrase.removeprefix("^")) for name in sorted(names) for phrase in merged("cues")[name])
+    loose = sorted(branch for name in names for phrase in merged("cues")[name] for branch in _branches(phrase))
     gapped = "|".join(loose).replace("(,|:)", "[,:]").replace(" ~", "(?: [a-z0]+){0,3}").replace(" ?", "\0")
     return Pattern(
         r"\b(?:{})(?:\b| |\n)".format(gapped.replace(" [,:]", "[,:]").replace(" ", r"[ \n,]+").replace("\0", " *"))
     )
 
 
-def _endings(phrase: str) -> str:
-    return re.sub(r"(?<=[a-z])\*", "[a-z]*", phrase)
-
-
-def _in_a_sentence(phrase: str) -> str:
+@cache
+def _branches(phrase: str) -> list[str]:
     """In a phrase, `~` stands for up to three words, a leading `^` for the sentence's start, `*` for any ending."""
-    pattern = _endings(phrase).replace(" ~", "(?: [^ ]+){0,3}")
-    return f"^ (?:{pattern[1:]}) " if pattern[0] == "^" else f" (?:{pattern}) "
+    return branches(re.sub(r"(?<=[a-z])\*", "[a-z]*", phrase.removeprefix("^")))

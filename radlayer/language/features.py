@@ -5,9 +5,10 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
-from radlayer.language.cues import Cues, phrases
+from radlayer.language.cues import Cues, merged
 from radlayer.language.reading import Reading
 
 Array = NDArray[Any]
@@ -54,7 +55,7 @@ class Batch:
         self.cues = np.frombuffer(b"".join([_bits(s.cues) for s in sentences]), np.uint8).reshape(len(sentences), -1)
         self.message_cues = np.maximum.reduceat(self.cues, self.firsts)
         self.message_lengths = np.add.reduceat(self.lengths, self.firsts)
-        self.settings = np.array([reading.setting for reading in readings], float)
+        self.settings = np.array([structs.astuple(reading.setting) for reading in readings], float)
         self.addressees = np.array([named for reading in readings for named in reading.addressees])
 
     def context(self, acts: Array, traits: Array, rows: Array) -> Array:
@@ -92,4 +93,4 @@ def _pair(first: Array, second: Array, distance: int) -> Array:
 
 @lru_cache(maxsize=8192)
 def _bits(cues: Cues) -> bytes:
-    return bytes(name in cues for name in phrases().names)
+    return bytes(name in cues for name in merged("cues"))

@@ -5,9 +5,9 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from radlayer.language.features import ACTS, SLOTS, TRAITS, VIEWS, Array, Batch, numbered
 from radlayer.language.reading import Reading
@@ -19,7 +19,7 @@ FLOOR = 0.1
 """Acts less likely than this are left out."""
 
 
-class Scores(NamedTuple):
+class Scores(Struct, gc=False):
     acts: dict[int, dict[str, float]]
     """The chance of each act, by the sentence's position."""
     traits: dict[str, float]

@@ -1,14 +1,15 @@
 """A run of sentences, folded and matched against the cues, ready for the model."""
 
 from itertools import chain, islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from radlayer.language.cues import Cues, anywhere, phrases
 from radlayer.language.fold import fold, lowered
 from radlayer.language.sentences import sentences
 
 
-class Sentence(NamedTuple):
+class Sentence(Struct, gc=False):
     text: str
     words: list[bytes]
     cues: Cues

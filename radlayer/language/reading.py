@@ -2,7 +2,8 @@
 
 import re
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from radlayer.language.addressees import addressees
 from radlayer.language.cues import anywhere
@@ -26,7 +27,7 @@ _UNSUBSCRIBE = frozenset({"unsubscribe"})
 _SENTENCE_END = re.compile(r"[.?!]\s|\n\n")
 
 
-class Setting(NamedTuple):
+class Setting(Struct, gc=False):
     """What the headers say about the owner's part in a message. Each is from 0 to about 1."""
 
     from_owner: float = 0
@@ -43,7 +44,7 @@ class Setting(NamedTuple):
     private: float = 0
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     parts: Parts
     topic: Topic
     origin: Origin

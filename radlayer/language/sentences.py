@@ -4,7 +4,7 @@ import re
 
 MAX_LENGTH = 450
 
-_LINK_TARGET = re.compile(r" ?<(?:https?|mailto):[^\s>]*>")
+_LINK_TARGET = re.compile(r"<(?:https?|mailto):[^ \n>]*>")
 _OPEN_ENDS = tuple(
     f" {word}"
     for word in ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "until", "with"]
@@ -21,8 +21,12 @@ _END = re.compile(
 )
 
 
+def without_links(text: str) -> str:
+    return "".join([piece.removesuffix(" ") for piece in _LINK_TARGET.split(text)]) if "<" in text else text
+
+
 def sentences(text: str) -> list[str]:
-    paragraphs = _unwrapped(_LINK_TARGET.sub("", text) if "<" in text else text)
+    paragraphs = _unwrapped(without_links(text))
     found = _END.sub(_broken, paragraphs).split("\n") if paragraphs else []
     if found and max(map(len, found)) > MAX_LENGTH:
         return [part for sentence in found for part in _shortened(sentence)]

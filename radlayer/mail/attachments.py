@@ -5,6 +5,8 @@ import zipfile
 from contextlib import closing
 from typing import Literal, NamedTuple
 
+from msgspec import structs
+
 from radlayer.mail.html import TooDeep, read_html
 from radlayer.mail.message import AttachmentState
 from radlayer.mail.mime import Part
@@ -38,7 +40,7 @@ def extract(part: Part, room: int) -> Extracted:
     elif office and content.startswith((b"PK", _OLE)):
         found = _office(content, office)
     elif part.media_type == "text/html" or name.endswith((".html", ".htm")):
-        found = _html(part._replace(content=content[: 2 * max(room, 0)]))
+        found = _html(structs.replace(part, content=content[: 2 * max(room, 0)]))
     elif part.media_type.startswith(("text/", "message/")) or name.endswith(_TEXT):
         found = Extracted(part.text, "read")
     else:

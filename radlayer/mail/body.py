@@ -2,6 +2,9 @@
 
 import hashlib
 import re
+from itertools import filterfalse
+
+from msgspec import structs
 
 from radlayer.mail.attachments import Extracted, extract
 from radlayer.mail.headers import message_ids, words
@@ -53,7 +56,7 @@ class Body:
         elif kind in ("message/rfc822", "message/global") and part.children:
             self._enclosed(part)
         elif part.filename.lower().endswith(".eml") and part.content.strip():
-            self._enclosed(part._replace(children=[tree(part.content)]))
+            self._enclosed(structs.replace(part, children=[tree(part.content)]))
         elif kind not in _SIGNATURES:
             self._leaf(part)
 
@@ -66,7 +69,9 @@ class Body:
             texts += filter(None, ["\n\n".join(self.shown[start:])])
             del self.shown[start:]
         self.shown += texts[-1:]
-        self.alternatives += texts[:-1]
+        if len(texts) > 1:
+            seen = set(texts[-1].split("\n")) - {""}
+            self.alternatives += ["\n".join(filterfalse(seen.__contains__, text.split("\n"))) for text in texts[:-1]]
 
     def _enclosed(self, part: Part) -> None:
         inner = part.children[0]
@@ -84,7 +89,7 @@ class Body:
         self.digest.update(_as_written(part.content) if textual else part.content)
         if textual and len(part.content) > MAX_TEXT and not part.attached:
             self.gaps.add(Gap.OVER_LIMIT)
-            part = part._replace(content=part.content[:MAX_TEXT])
+            part = structs.replace(part, content=part.content[:MAX_TEXT])
         if kind in ("text/calendar", "application/ics") or part.filename.lower().endswith(".ics"):
             self._invitation(part)
         elif kind == "text/rfc822-headers":

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from msgspec import Struct
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from radlayer.mail.styles import BLACK, WHITE, Colour, Style, alike, style
 
@@ -17,7 +17,7 @@ MAX_RULES = 200
 # A form feed is white space to the HTML parser, so it marks a line break without changing the tree.
 _BREAK, _QUOTE, _UNQUOTE = "\f", "\x02", "\x03"
 _BLOCKS = "br|div|p[ >]|tr|li[ >]|h[1-6r]|pre|section|d[dt]|/(?:div|p>|h[1-6]|table|ul|ol|pre)"
-_BLOCK = re.compile(f"<(?={_BLOCKS}|{_BLOCKS.upper()})")
+_BLOCK = re.compile(f"<(?={_BLOCKS}|{_BLOCKS.upper()})".encode())
 _TAG = re.compile(r"<(/?)([a-zA-Z]\w*)")
 _NEVER_NESTED = frozenset([
     "br", "hr", "img", "meta", "link", "input", "p", "li", "td", "th", "tr", "option", "dd", "dt", "col", "area", "wbr",
@@ -32,7 +32,7 @@ class TooDeep(Exception):
     """The parser's time grows with the square of the nesting."""
 
 
-class Page(NamedTuple):
+class Page(Struct, gc=False):
     text: str
     hidden: str
     labels: str
@@ -40,9 +40,10 @@ class Page(NamedTuple):
 
 
 def read_html(html: str) -> Page:
-    if len(html) > 3 * MAX_DEPTH and html.count("<") > MAX_DEPTH and _depth(html) > MAX_DEPTH:
+    content = html.replace(_QUOTE, "").replace(_UNQUOTE, "").encode(errors="replace")
+    if content.count(b"<") > MAX_DEPTH and _depth(html) > MAX_DEPTH:
         raise TooDeep
-    tree = LexborHTMLParser(_BLOCK.sub(_BREAK + "<", html.replace(_QUOTE, "").replace(_UNQUOTE, "")))
+    tree = LexborHTMLParser(_BLOCK.sub(f"{_BREAK}<".encode(), content), options=LexborDocumentOptions.WO_EVENTS)
     body = tree.body
     if body is None:
         return Page("", "", "", [])

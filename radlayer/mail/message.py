@@ -72,7 +72,7 @@ class Message(Struct, omit_defaults=True):
     labels: str = ""
     """Comments, and alt and title text."""
     alternative: str = ""
-    """The plain part of a message whose HTML part is shown."""
+    """Where the HTML part is shown, the lines of the plain part that differ from it."""
     masked_links: list[tuple[str, str]] = []
     """The host that a link's text names, and the other host that it leads to."""
     attachments: list[Attachment] = []

@@ -3,16 +3,16 @@
 import email
 import email.message
 import re
-from typing import NamedTuple
 
 import fast_mail_parser
+from msgspec import Struct
 
 from radlayer.mail.headers import decode, words
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
 
-class Part(NamedTuple):
+class Part(Struct, gc=False):
     media_type: str
     headers: dict[str, list[str]]
     filename: str

@@ -4,7 +4,8 @@ import re
 import tomllib
 from functools import lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from radlayer.patterns import Pattern
 
@@ -48,7 +49,7 @@ _RULE = re.compile(r"[-_=*—~ ]{2,}|—")
 _SENTENCE = re.compile(r"\?|^p\.? ?s\b|(?: [a-z']+){4}|[a-z] [a-z]+[.!]$", re.ASCII)
 
 
-class Parts(NamedTuple):
+class Parts(Struct, gc=False):
     new: str
     trailer: str
     """The signature and footers."""

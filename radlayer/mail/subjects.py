@@ -1,7 +1,8 @@
 """Reply and forward prefixes."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _REPLY = r"re|aw|sv|vs|antw|odp|rif|res|ynt|r|отв|回复|答复|回覆|返信"
 _FORWARD = r"fwd?|wg|tr|rv|enc|vb|vl|pd|i|doorst|转发|轉寄|転送"
@@ -12,7 +13,7 @@ _PREFIX = re.compile(
 )
 
 
-class Topic(NamedTuple):
+class Topic(Struct, gc=False):
     text: str
     is_reply: bool
     is_forward: bool
