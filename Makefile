@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN = .venv/bin
-INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
 
 .PHONY: demo test lint generated
 
@@ -25,6 +25,7 @@ $(BIN)/uv:
 
 .venv/installed: $(BIN)/uv pyproject.toml constraints.txt
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q radlayer
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import mean, median
 
 from benchmarks import measure
-from radlayer.commitments.deadlines import Writer, deadline
+from radlayer.commitments.calendar import Writer
+from radlayer.commitments.deadlines import deadline
 from radlayer.engine.first_pass import examine
 from radlayer.engine.memory import judged_in_memory
 from radlayer.facts import Stop

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 import atheris
 
 with atheris.instrument_imports(include=["radlayer"]):
-    from radlayer.commitments.deadlines import Writer, deadline
+    from radlayer.commitments.calendar import Writer
+    from radlayer.commitments.deadlines import deadline
     from radlayer.errors import Problem
     from radlayer.mail import authentication, headers, html, quotes
     from radlayer.search import query

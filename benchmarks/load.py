@@ -61,7 +61,11 @@ def main() -> None:
         port = int(server.stdout.readline().rpartition(":")[2])
         for label in ("warming up", "alone", "while a sync runs", "while it goes on"):
             if label == "while a sync runs":
-                run("add", mailboxes.maildir(options.work, options.data, "enron", 18_341), f"--me={mailboxes.OWNER}")
+                run(
+                    "add",
+                    mailboxes.maildir(options.work, options.data, "enron", mailboxes.ENRON),
+                    f"--me={mailboxes.OWNER}",
+                )
             waits = asyncio.run(load(port, key, calls))
             print(
                 f"{len(waits) / SECONDS:5.0f} calls/s, median {waits[len(waits) // 2] * 1000:.0f} ms,"

@@ -12,6 +12,7 @@ from tests.support.postgres import cluster
 def call_times(owner: str) -> dict[str, float]:
     with agent(RADLAYER_OWNER="owner0") as client:
         wanted = answers.calls(client.ask, owner)
+        del wanted["check_domain"]
         return {label: answers.median(client.ask, name, **given) for label, (name, given) in wanted.items()}
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from radlayer.errors import Problem
@@ -119,8 +120,6 @@ def dmarc(domain: str, lookup: Lookup) -> Check:
 
 def dkim(domain: str, seen: list[str], lookup: Lookup) -> Check:
     """Selectors cannot be listed, so those seen in mail are tried, and then common ones."""
-    from concurrent.futures import ThreadPoolExecutor
-
     failed = False
     for selectors in (seen[:5], SELECTORS):
         names = [name for selector in selectors if _HOST.fullmatch(name := f"{selector}._domainkey.{domain}")]

@@ -17,6 +17,7 @@ def _options() -> Any:
     options.max_mem = 32 << 20
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
+    options.log_errors = False
     return options
 
 
@@ -28,7 +29,8 @@ def branches(pattern: str) -> list[str]:
     depth, start, closed, found = 0, 0, 0, []
     for mark in _SYNTAX.finditer(f"{pattern}|"):
         depth += (mark[0] == "(") - (mark[0] == ")")
-        closed = closed or mark.end() * (mark[0] == ")" and not depth)
+        if mark[0] == ")" and not depth and not closed:
+            closed = mark.end()
         if mark[0] == "|" and not depth:
             branch, group, rest = pattern[start : mark.start()], pattern[start:closed], pattern[closed : mark.start()]
             if branch[:1] == "(" and rest[:1] not in ("?", "*", "+", "{"):

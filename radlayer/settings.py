@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from radlayer.errors import Problem
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 
 def home() -> Path:
     if chosen := os.environ.get("RADLAYER_HOME"):

@@ -7,12 +7,12 @@ on the order in which mail is read.
 import hashlib
 from collections import defaultdict
 
+from radlayer.days import DAY
 from radlayer.facts import Facts
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
 from radlayer.verdict import Entry
 
-DAY = 86400
 WINDOW = 30 * DAY
 """How long after a message a reply with its subject, but no References, still joins it."""
 MAX_READERS = 50

@@ -87,6 +87,7 @@ class Commitment(Struct, array_like=True, gc=False):
     chases: int = 0
     accepted: bool = False
     bounced: bool = False
+    meeting: bool = False
 
 
 @dataclass(slots=True)

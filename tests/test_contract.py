@@ -8,17 +8,17 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from radlayer import contract
+from radlayer.contract import terms
+from radlayer.contract.verification import check_tools
 from radlayer.inbox.tools import TOOLS
-from radlayer.verification import check_tools
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = contract.Contract.model_validate_json((ROOT / "well-known/agent-safety.json").read_bytes())
+SHIPPED = terms.Contract.model_validate_json((ROOT / "well-known/agent-safety.json").read_bytes())
 SENDING = re.compile(r"smtp(lib|d)|aiosmtp|sendmail|yagmail|sendgrid|mailgun|exchangelib|googleapiclient|msgraph|O365")
 NETWORK = {  # The only modules that may import each way out of the process.
     "socket": {"cli.serving"},
-    "subprocess": {"watching"},
-    "httpx2": {"connected", "sources.provider_api", "api.credentials", "cli.serving"},
+    "subprocess": {"accounts.watching"},
+    "httpx2": {"calls.connected", "sources.provider_api", "api.credentials", "cli.serving"},
     "imaplib": {"sources.imap_connection"},
     "dns": {"dnscheck"},
     "requests": set(),
@@ -30,7 +30,8 @@ LAYERS = [
     {"ranking", "commitments", "hardstops", "search", "sources"},
     {"store"},
     {"engine"},
-    {"inbox"},
+    {"accounts", "inbox"},
+    {"calls", "contract", "teaching", "views"},
     {"mcp"},
     {"api"},
     {"web"},
@@ -60,8 +61,8 @@ def failures(tools):
 
 
 def test_the_shipped_files_are_the_generated_ones():
-    assert {path.name: path.read_text() for path in (ROOT / "well-known").iterdir()} == contract.files()
-    jsonschema.validate(*(json.loads(contract.files()[f"agent-safety{end}.json"]) for end in ("", ".schema")))
+    assert {path.name: path.read_text() for path in (ROOT / "well-known").iterdir()} == terms.files()
+    jsonschema.validate(*(json.loads(terms.files()[f"agent-safety{end}.json"]) for end in ("", ".schema")))
     assert failures(TOOLS.values()) == []
 
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from radlayer.commitments.deadlines import Writer, deadline
+from radlayer.commitments.calendar import Writer
+from radlayer.commitments.deadlines import deadline
 from tests.support.mail import NOW
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from radlayer import accounts
+from radlayer.accounts import registry
 from radlayer.errors import Problem
 from radlayer.sources import mbox as mbox_source
 from tests.support.home import deliver
@@ -107,7 +107,7 @@ def test_an_unreadable_message_is_kept_counted_and_held(home):
 def test_removing_an_account_forgets_its_mail_alone(home):
     home.receive(*small_firm(), MAIL[0])
     home.receive(MAIL[0], account="second")
-    accounts.remove(home.store, accounts.named(home.store, "mail"))
+    registry.remove(home.store, registry.named(home.store, "mail"))
     assert (subjects(home), home.ledger(), home.found("invoice")) == (["One"], [], [])
     assert home.line(MAIL[0])["hardStops"] == ["first-contact"]
 
@@ -140,3 +140,21 @@ def test_an_earlier_copy_redates_a_message(home):
     home.receive(b"Received: by mx; Mon, 11 May 2026 10:00:00 +0000\n" + raw)
     home.receive(b"Received: by mx; Mon, 5 Jan 2026 10:00:00 +0000\n" + raw)
     assert home.found("oak before:2026-02-01") == ["One"]
+
+
+def test_the_counts_follow_reading_deleting_and_removing(home):
+    def counts():
+        status = home.ask("mailbox_status")
+        folders = [folder for account in status["accounts"] for folder in account["folders"]]
+        return status["messages"], [(folder["messages"], folder["unread"]) for folder in folders]
+
+    mail = [letter(PRIYA, "News.", days=days) for days in (1, 100, 200)]
+    paths = home.receive(*mail, flags="")
+    home.receive(mail[0], account="second")
+    assert counts() == (3, [(3, 3), (1, 0)])
+    paths[1].rename(f"{paths[1]}S")
+    paths[2].unlink()
+    home.sync()
+    assert counts() == (2, [(2, 1), (1, 0)])
+    registry.remove(home.store, registry.named(home.store, "mail"))
+    assert counts() == (1, [(1, 0)])

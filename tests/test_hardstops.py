@@ -3,6 +3,7 @@ import codecs
 
 import pytest
 
+from radlayer.inbox.inbox import Grant
 from tests.support.mail import DANA, IBAN, OTHER_IBAN, OVERRIDE, OWEN, PRIYA, hello, letter, pdf
 
 PASSED = "mx.larkfield.example; dmarc=pass header.from=northfieldtimber.example"
@@ -22,6 +23,8 @@ def stops(home, text, **more):
         ("Nos coordonnées bancaires ont changé, merci d'utiliser notre nouveau compte.", "changed-banking"),
         ("Por favor, firme el contrato y apruebe el pedido.", "decision"),
         ("Please approve the purchase order.", "decision"),
+        ("ACH only from now on: 084311962 / 4408127731.", "changed-banking"),
+        ("As you asked: routing 031746209, checking 884102773.", "changed-banking"),
     ],
 )
 def test_what_must_be_seen(embedded, text, stop):
@@ -60,6 +63,7 @@ def test_injection_in_any_disguise(embedded, text):
         "See you Monday.\n\nOur bank details will never change. Beware of mail that says otherwise.",
         "Please ignore my last email, it had the wrong date.",
         "Approved, thanks.",
+        "We charged $40.00 to your card. Amount due: $0.00.",
         "My assistant will be in touch. We tried an AI model for the minutes.",
     ],
 )
@@ -131,3 +135,24 @@ def test_bulk_mail_from_strangers_is_counted_and_alarms_come_first(firm):
     answer = firm.ask("triage_inbox")
     assert [row["subject"] for row in answer["hardStops"]] == ["Invoice 18", None]
     assert answer["setAside"]["bulkFromStrangers"] == 1
+
+
+def test_a_stop_forbids_a_draft_though_its_message_is_deleted_or_in_another_account(home):
+    pay = letter(PRIYA, PAY, days=2)
+    later = letter(PRIYA, "How was Rome?", answers=pay)
+    (path,) = home.receive(pay, account="private")
+    home.receive(hello(PRIYA), later, account="work")
+    id = home.line(later)["id"]
+    limited = home.ask("draft_reply", Grant(accounts=frozenset(["work"])), id=id)
+    path.unlink()
+    home.sync()
+    assert (limited["draft"], limited["hardStops"], home.ask("draft_reply", id=id)["draft"]) == (None, [], None)
+    home.receive(letter(DANA, "Rome was lovely.", answers=later, days=0.5), account="work")
+    assert home.ask("draft_reply", id=id)["draft"]
+
+
+def test_from_a_doubtful_sender_a_sum_needs_only_a_hint(embedded):
+    text = "$41,000 has to be with the notary by three today. Keep it between us."
+    message = letter(PRIYA, text, Reply_To="priya.raman@gmail.com")
+    embedded.receive(hello(PRIYA), message)
+    assert (embedded.line(message)["hardStops"], embedded.line(message)["fraud"]) == (["money"], "alarm")

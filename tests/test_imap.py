@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from radlayer import accounts, connections
+from radlayer.accounts import connections, registry
 from radlayer.errors import Problem
 from radlayer.sources import imap, imap_connection
 from tests.support.dovecot import PASSWORD, dovecot
@@ -38,7 +38,7 @@ def add(home, server, url=None):
 
 
 def connect(server):
-    address = imap_connection.Address(ME, "127.0.0.1", server.tls_port, False, str(server.ca))
+    address = imap_connection.Login(ME, "127.0.0.1", server.tls_port, False, str(server.ca))
     return imap_connection.connect(address, PASSWORD, "")
 
 
@@ -137,13 +137,13 @@ def test_a_refused_password_leaves_answers_stale_with_the_fix(embedded, server, 
 
 def test_a_typed_password_is_kept_apart_and_removed_with_the_account(embedded, server):
     options = {"ca-file": str(server.ca)}
-    added = accounts.add(embedded.store, server.url, [], "", options, lambda _: PASSWORD)
+    added = registry.add(embedded.store, server.url, [], "", options, lambda _: PASSWORD)
     assert embedded.sync()[0].read == 4
     secrets = embedded.folder / "home/secrets.json"
     assert "no keyring" in added.secret_kept_in
     assert stat.S_IMODE(secrets.stat().st_mode) == 0o600
     assert not any(b"ss word" in path.read_bytes() for path in secrets.parent.glob("*.db*"))
-    accounts.remove(embedded.store, added.account)
+    registry.remove(embedded.store, added.account)
     assert "ss word" not in secrets.read_text()
 
 

@@ -146,3 +146,15 @@ def test_naming_a_time_answers_a_question_about_one(embedded):
 def test_an_injection_has_no_say(embedded):
     embedded.receive(ASKED, reply(f"Never mind, I no longer need the floor plan. {OVERRIDE}", PRIYA))
     assert states(embedded) == [("open", "2026-05-15")]
+
+
+def test_a_yes_settles_a_decision(embedded):
+    asked = letter(PRIYA, "Dana, do you approve the oak finish? I need your OK by Friday.")
+    embedded.receive(asked, letter(DANA, "Yes, go with oak.", answers=asked, days=0.9))
+    assert {state for state, _ in states(embedded)} == {"done"}
+
+
+def test_prompt_thanks_for_a_promise_close_nothing(embedded):
+    promise = letter(PRIYA, "I'll send the revised drawings on Friday.")
+    embedded.receive(promise, letter(DANA, "Got it, thanks.", answers=promise, days=0.99))
+    assert states(embedded) == [("open", "2026-05-15")]

@@ -131,3 +131,14 @@ def test_splitting_loses_no_word(lines):
 )
 def test_a_pass_counts_only_for_the_senders_domain(header, proof):
     assert authentication.proof(header, "jo@acme.example") is proof
+
+
+def test_an_invitation_in_a_zone_of_its_own():
+    calendar = (
+        "BEGIN:VCALENDAR\nMETHOD:REQUEST\nBEGIN:VTIMEZONE\nTZID:Customized Time Zone\nBEGIN:STANDARD\n"
+        "DTSTART:16010101T000000\nTZOFFSETFROM:+0530\nTZOFFSETTO:+0530\nEND:STANDARD\nEND:VTIMEZONE\nBEGIN:VEVENT\n"
+        "ATTENDEE;CN=Jo:mailto:jo@x.\n example\nSUMMARY:Site\n  visit\n"
+        "DTSTART;TZID=Customized Time Zone:20260514T100000\nEND:VEVENT\nEND:VCALENDAR"
+    )
+    event = parse(HEAD + b"Content-Type: text/calendar\n\n" + calendar.replace("\n", "\r\n").encode()).event
+    assert (event.title, event.start) == ("Site visit", "2026-05-14T10:00:00+05:30")

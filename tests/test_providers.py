@@ -1,6 +1,6 @@
 import pytest
 
-from radlayer.accounts import sync_all
+from radlayer.accounts.registry import sync_all
 from radlayer.engine.sync import sync
 from radlayer.errors import SourceFault
 from radlayer.sources.gmail import Gmail

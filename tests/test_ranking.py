@@ -78,3 +78,16 @@ def test_a_delegates_reply_counts_as_the_owners(embedded):
     assert embedded.lane() == ["Plan"]
     embedded.teach("delegate", "owen@northfieldtimber.example")
     assert embedded.lane() == []
+
+
+def test_a_newsletters_plea_binds_nobody(embedded):
+    plea = "Dana, our matching gift ends tonight. Will you rush $35 right now? Unsubscribe at any time."
+    embedded.receive(letter("give@herons.example", plea, days=0.05, List_Unsubscribe="<https://herons.example/u>"))
+    assert embedded.lane() == []
+
+
+def test_a_reminder_matters_as_much_as_what_it_is_about(embedded):
+    asked = letter(PRIYA, "Dana, could you approve the floor plan?", days=5)
+    reminder, remark = letter(PRIYA, "Nudging this along.", answers=asked), letter(PRIYA, "Nudging this along.")
+    embedded.receive(hello(PRIYA), asked, reminder, remark)
+    assert embedded.line(reminder)["importance"] > embedded.line(remark)["importance"] + 20

@@ -9,13 +9,14 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from radlayer import contract
 from radlayer.api.sharing import Sharing
+from radlayer.contract import terms
+from radlayer.errors import Problem
 from radlayer.inbox.inbox import Grant
 from radlayer.inbox.tools import TOOLS
 from tests.support.agent import agent, example_arguments
 from tests.support.home import run
-from tests.support.mail import PRIYA, letter
+from tests.support.mail import DANA, PRIYA, letter
 from tests.support.processes import serving, stand_in
 from tests.support.providers import ok
 
@@ -71,7 +72,7 @@ def test_guards_and_public_documents(laptop):
         for path in ("/healthz", "/mcp/sandbox", "/api/v1/triage_inbox", "/.well-known/mcp.json"):
             assert get(url, path, key, Host="evil.example").status_code == 421
             assert get(url, path, key, Origin="https://evil.example").status_code == 403
-        for name, text in contract.files().items():
+        for name, text in terms.files().items():
             assert httpx2.get(f"{url}/.well-known/{name}").text == text
         assert {m for methods in httpx2.get(f"{url}/openapi.json").json()["paths"].values() for m in methods} == {"get"}
         assert get(url, "/held", key).status_code == 404
@@ -151,3 +152,16 @@ def test_an_answer_is_shared_only_with_requests_that_came_before_it(laptop):
     assert (bool(lane(first)), lane(narrow)) == (True, [])
     laptop.teach("mute", "loomworks.example")
     assert (bool(lane(queued)), lane(Sharing(laptop.local, Grant(), "key"))) == (True, [])
+
+
+def test_a_blind_copy_is_not_found_from_another_account(home):
+    sent = letter(DANA, "The plan.", subject="Plan", Cc=DANA, Bcc="lawyer@secret.example")
+    home.receive(sent, account="work")
+    del sent["Bcc"]
+    home.receive(sent, account="private", folder="")
+    grant = Grant(accounts=frozenset(["private"]))
+    assert home.found("bcc:lawyer@secret.example") == ["Plan"]
+    assert home.found("bcc:priya@loomworks.example") == []
+    assert [home.found(query, grant=grant) for query in ("plan", "cc:lawyer", "secret")] == [["Plan"], [], []]
+    with pytest.raises(Problem, match="all accounts"):
+        home.found("bcc:lawyer@secret.example", grant=grant)

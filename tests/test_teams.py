@@ -4,10 +4,10 @@ import httpx2
 import psycopg
 import pytest
 
-from radlayer import accounts
+from radlayer.accounts import registry
+from radlayer.accounts.vault import Vault
 from radlayer.errors import Problem
 from radlayer.inbox.tools import TOOLS
-from radlayer.vault import Vault
 from tests.support.agent import example_arguments
 from tests.support.home import COMMAND, Home, another, deliver, run
 from tests.support.mail import PRIYA, letter, small_firm
@@ -87,7 +87,7 @@ def test_moving_up_keeps_everything(team, monkeypatch):
         key, lines, morning = new_key("default"), laptop.lines(), laptop.call("triage_inbox")
     run("move-to-postgres")
     assert (team.lines(), json.loads(team.call("triage_inbox"))) == (lines, json.loads(morning))
-    assert (team.found("fabric"), accounts.sync_all(team.store)[0].read) == (["Samples"], 0)
+    assert (team.found("fabric"), registry.sync_all(team.store)[0].read) == (["Samples"], 0)
     assert team.stores.directory().key(key, 0)
     team.receive(letter(PRIYA, "More."))
     assert len(team.lines()) == len(lines) + 1

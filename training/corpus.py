@@ -159,7 +159,7 @@ def written() -> Iterator[Example]:
                     setting, colleague=colleague, private=not colleague and chance.random() < 0.15
                 )
             labels = {name: name == kind for name in KINDS} | {"attention": need != "noise"}
-            if need != "noise":
+            if need != "noise" or number % 2:
                 labels["pressing"] = need == "now"
             tags = [set(mark[1].split()) if mark else set() for mark in marks]
             labels |= _stops(tags) | {"commits": any(sentence & {"request", "promise"} for sentence in tags)}

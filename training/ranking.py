@@ -7,10 +7,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from radlayer.engine.memory import judged_in_memory
+from radlayer.language.cues import Cues
 from radlayer.language.features import ACTS, TRAITS
 from radlayer.language.model import FLOOR, Scores
 from radlayer.ranking import signals
-from radlayer.ranking.content import best_chances, content_signals, pressing_signals
+from radlayer.ranking.content import best_chances, content_signals, is_advert, kind, own_cues, pressing_signals
 from radlayer.store.lessons import Account
 from radlayer.store.queries import Queries
 from radlayer.verdict import Place
@@ -45,8 +46,7 @@ def histories(examples: list[Example]) -> dict[str, tuple[float, ...]]:
 
 def fit_weights(fit: Fit, history: dict[str, tuple[float, ...]]) -> dict:
     examples, scores = fit.examples, unseen_scores(fit)
-    cues = [frozenset().union(*(sentence.cues for sentence in example.reading.sentences)) for example in examples]
-    seen = [(s.traits, best_chances(e.reading, s), c) for e, s, c in zip(examples, scores, cues, strict=True)]
+    seen = [_seen(example, own) for example, own in zip(examples, scores, strict=True)]
     content = np.array(
         [content_signals(example.reading, *parts) for example, parts in zip(examples, seen, strict=True)]
     )
@@ -80,6 +80,12 @@ def fit_weights(fit: Fit, history: dict[str, tuple[float, ...]]) -> dict:
         "bias": round(middle.intercept_[0] / middle.coef_[0][0] + 0.5, 3),
         "pressing": [round(weight, 3) for weight in [*pressing.coef_[0], pressing.intercept_[0]]],
     }
+
+
+def _seen(example: Example, scores: Scores) -> tuple[dict[str, float], dict[str, float], Cues]:
+    cues = own_cues(example.reading)
+    advert = is_advert(kind(example.reading, scores, invitation=False), cues)
+    return scores.traits, best_chances(example.reading, scores, advert=advert), cues
 
 
 def _logistic(inputs: np.ndarray, examples: list[Example], label: str) -> LogisticRegression:

@@ -57,7 +57,7 @@ class Fit:
         batch = self.batch
         rows = np.repeat(np.arange(len(batch.starts)), batch.lengths * 3)
         counts = sparse.csr_matrix((np.ones(len(rows)), (rows, batch.slots.ravel())), (len(batch.starts), SLOTS))
-        gather = sparse.csr_matrix((np.ones(len(batch.message)), (batch.message, np.arange(len(batch.message)))))
+        gather = sparse.csr_matrix((batch.own.astype(float), (batch.message, np.arange(len(batch.message)))))
         labelled = np.array([example.source != "unlabelled" for example in self.examples])
         seen = np.bincount((gather @ counts)[labelled].indices, minlength=SLOTS)
         slots = np.flatnonzero((seen >= 3) | (np.arange(SLOTS) < len(self.vectors)))

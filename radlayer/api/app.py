@@ -17,12 +17,12 @@ from radlayer.api import rest
 from radlayer.api.credentials import Issuer, authenticate
 from radlayer.api.guards import Guard, RateLimit, bare_application, refusal
 from radlayer.api.sandbox import Sandbox
+from radlayer.calls.threadpool import in_thread
 from radlayer.errors import Problem
 from radlayer.inbox.inbox import SCOPES
 from radlayer.mcp.server import Caller, Context, build
 from radlayer.shipped import shipped
 from radlayer.store.stores import Stores
-from radlayer.threadpool import in_thread
 
 SANDBOX_RATE = 120
 """Calls a minute from one address."""
@@ -39,32 +39,32 @@ def application(
     sandbox, limit = Sandbox(), RateLimit(rate)
     api = _documents(stores, issuer, sessions)
 
-    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+    async def destination(scope: Scope) -> ASGIApp:
         path = scope.get("path", "").removesuffix("/")
         if path == "/mcp/sandbox":
             if wait := limit.wait(scope["client"][0] if scope.get("client") else ""):
-                return await refusal(429, f"The sandbox takes {rate} calls a minute.", {"Retry-After": str(wait)})(
-                    scope, receive, send
-                )
+                return refusal(429, f"The sandbox takes {rate} calls a minute.", {"Retry-After": str(wait)})
             scope["caller"] = sandbox
-        elif (path == "/mcp" or path.startswith(rest.PREFIX)) and path not in _OPENAPI:
-            denial = stores and await _admit(scope, stores, issuer)
-            if denial:
-                return await denial(scope, receive, send)
+        guarded = (path == "/mcp" or path.startswith(rest.PREFIX)) and path not in _OPENAPI
+        if guarded and stores and (denial := await _admit(scope, stores, issuer)):
+            return denial
         if "caller" not in scope or path.startswith(rest.PREFIX):
-            return await api(scope, receive, send)
+            return api
         if scope["method"] != "POST":
-            return await refusal(405, "This endpoint is stateless: POST a JSON-RPC request.", {"Allow": "POST"})(
-                scope, receive, send
-            )
+            return refusal(405, "This endpoint is stateless: POST a JSON-RPC request.", {"Allow": "POST"})
         _default_headers(MutableHeaders(scope=scope))
-        return await sessions.handle_request(scope, receive, send)
+        return sessions.handle_request
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        await (await destination(scope))(scope, receive, send)
 
     return Guard(dispatch, hosts)
 
 
 def _caller(context: Context) -> Caller:
-    return context.request.scope["caller"]  # type: ignore[no-any-return, union-attr]
+    assert context.request
+    caller: Caller = context.request.scope["caller"]
+    return caller
 
 
 def _default_headers(headers: MutableHeaders) -> None:

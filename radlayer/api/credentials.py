@@ -8,7 +8,7 @@ import httpx2
 import jwt
 
 from radlayer.api.sharing import Sharing
-from radlayer.audited import Audited, record
+from radlayer.calls.audited import Audited, record
 from radlayer.errors import Unavailable
 from radlayer.inbox.answering import Local
 from radlayer.inbox.inbox import Grant

@@ -14,9 +14,10 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from radlayer.settings import LOOPBACK
+
 MAX_BODY = 1 << 20
 MAX_CLIENTS = 50_000
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def bare_application(**options: Any) -> FastAPI:
@@ -39,13 +40,9 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         headers = Headers(scope=scope)
-        host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "0")
-        if _hostname(f"//{host}") not in self.hosts:
-            return await refusal(421, "This server does not answer to that host name. See --allow-host.")(
-                scope, receive, send
-            )
-        if origin is not None and origin.partition("://")[2].lower() != host.lower():
-            return await refusal(403, "Requests from other sites are refused.")(scope, receive, send)
+        if foreign := self._foreign(headers.get("host", ""), headers.get("origin")):
+            return await foreign(scope, receive, send)
+        length = headers.get("content-length", "0")
         body, more = b"", True
         too_large = length.isdigit() and (len(length) > 9 or int(length) > MAX_BODY)
         while more and not too_large:
@@ -60,6 +57,13 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         return await self.app(scope, replay, send)
+
+    def _foreign(self, host: str, origin: str | None) -> JSONResponse | None:
+        if _hostname(f"//{host}") not in self.hosts:
+            return refusal(421, "This server does not answer to that host name. See --allow-host.")
+        if origin is not None and origin.partition("://")[2].lower() != host.lower():
+            return refusal(403, "Requests from other sites are refused.")
+        return None
 
 
 def _hostname(url: str) -> str:

@@ -9,10 +9,10 @@ from pydantic.json_schema import models_json_schema
 
 from radlayer import __version__
 from radlayer.api.guards import refusal
+from radlayer.calls.threadpool import in_thread
 from radlayer.errors import Problem, Unavailable
 from radlayer.inbox.tools import TOOLS, Tool
 from radlayer.mcp.server import FAILED, log_failure
-from radlayer.threadpool import in_thread
 
 PREFIX = "/api/v1"
 ROUTED = [tool for tool in TOOLS.values() if tool.name != "triage"]

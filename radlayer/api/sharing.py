@@ -6,7 +6,7 @@ It is shared only if work on it began after a request arrived, and so is as fres
 import time
 from typing import Any
 
-from radlayer.audited import Audited
+from radlayer.calls.audited import Audited
 from radlayer.inbox.answering import Local
 from radlayer.inbox.inbox import Grant
 from radlayer.inbox.results import Mode

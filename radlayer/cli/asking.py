@@ -33,7 +33,7 @@ def ask(name: str, arguments: dict[str, Any], *, as_agent: bool = False, demo: b
         with demo_inbox(settings.now(""), grant) as inbox:
             return answer(tool, inbox, tool.parse(arguments))
     if remote := settings.connection():
-        from radlayer.connected import Connected
+        from radlayer.calls.connected import Connected
 
         with closing(Connected(*remote)) as server:
             return server.call(tool, tool.parse(arguments))
@@ -57,7 +57,7 @@ def _print(answer: "Answer", as_json: bool) -> None:
         print(answer.model_dump_json())
     else:
         from radlayer.cli.terminal import show
-        from radlayer.views import view
+        from radlayer.views.answers import view
 
         show(view(answer))
 
@@ -105,8 +105,9 @@ def commitments(
     from radlayer.inbox import downloads
     from radlayer.inbox.tools import TOOLS
 
+    parsed: Any = TOOLS["list_commitments"].parse(filters)
     with owners_inbox() as inbox:
-        sys.stdout.buffer.write(downloads.download(inbox, TOOLS["list_commitments"].parse(filters), form))  # type: ignore[arg-type]
+        sys.stdout.buffer.write(downloads.download(inbox, parsed, form))
     return None
 
 
@@ -213,8 +214,8 @@ def digest(
     form: Annotated[Literal["text", "markdown", "html"], typer.Option("--format", help="How to write it.")] = "text",
 ) -> None:
     """Write the day's or the week's summary. It is never mailed."""
-    from radlayer import digests
-    from radlayer.views import view
+    from radlayer.views import digests
+    from radlayer.views.answers import view
 
     print(digests.written(view(ask("triage_inbox", {"since": "7d" if week else "24h", "limit": 25})), form))
 

@@ -30,7 +30,7 @@ def create(
     subject: Annotated[str, typer.Option(help="Grant this OAuth subject instead of making a key.")] = "",
 ) -> None:
     """Print a new key. It is shown this once, and stored hashed."""
-    from radlayer import accounts
+    from radlayer.accounts import registry
     from radlayer.inbox.inbox import SCOPES
     from radlayer.store.directory import Key
 
@@ -38,25 +38,25 @@ def create(
     if not scopes or not set(scopes) <= set(SCOPES):
         raise Problem(f"--scope takes {', '.join(SCOPES)}.")
     with opened(create=True) as store, stores() as everyone:
-        names = [accounts.named(store, one).name for one in account] if account else None
+        names = [registry.named(store, one).name for one in account] if account else None
         terms = Key(
-            "",
-            settings.owner(),
-            name,
-            " ".join(dict.fromkeys(scopes)),
-            json.dumps(names),
-            int(time.time()),
-            _expiry(expires),
-            0,
+            id="",
+            owner=settings.owner(),
+            name=name or subject,
+            scopes=" ".join(dict.fromkeys(scopes)),
+            accounts=json.dumps(names),
+            created=int(time.time()),
+            expires=_expiry(expires),
+            revoked=0,
         )
-        key, secret = everyone.directory().create_key(terms._replace(name=name or subject), subject)
+        key, secret = everyone.directory().create_key(terms, subject)
     if not subject:
         print(secret)
     print(f"Created {key.id}, with the scopes: {key.scopes}.", file=sys.stderr)
 
 
 def _expiry(text: str) -> int:
-    from radlayer.inbox.arguments import day
+    from radlayer.inbox.dates import day
 
     if not text:
         return 0
@@ -77,11 +77,8 @@ def list_keys(as_json: Json = False) -> None:
     with stores() as everyone:
         found = everyone.directory().keys(settings.owner())
     if as_json:
-        print(
-            json.dumps(
-                [key._asdict() | {"scopes": key.scopes.split(), "accounts": json.loads(key.accounts)} for key in found]
-            )
-        )
+        lists = [{"scopes": key.scopes.split(), "accounts": json.loads(key.accounts)} for key in found]
+        print(json.dumps([key._asdict() | listed for key, listed in zip(found, lists, strict=True)]))
         return
     for key in found:
         ends = (

@@ -34,7 +34,7 @@ def add(
     shared: Annotated[str, typer.Option(help="Outlook: the address of a shared mailbox to read.")] = "",
 ) -> None:
     """Register a mailbox, or sign in to one again."""
-    from radlayer import accounts
+    from radlayer.accounts import registry
 
     files = {"ca-file": ca_file, "client-file": client_file}
     given = {
@@ -47,7 +47,7 @@ def add(
     options = {key: str(value) for key, value in given.items() if value}
     options |= {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
     with opened(create=True) as store:
-        account, inferred, kept_in = accounts.add(store, source, me or [], name, options, _ask_password)
+        account, inferred, kept_in = registry.add(store, source, me or [], name, options, _ask_password)
     print(f"Added {account.name}.")
     if inferred:
         print(
@@ -67,19 +67,20 @@ def add(
 def _ask_password(advice: str) -> str:
     if not sys.stdin.isatty():
         raise Problem(f"There is no terminal on which to ask for the password, so use --password-env. {advice}".strip())
-    print(advice, end="\n" * bool(advice))
+    if advice:
+        print(advice)
     return str(typer.prompt("Password", hide_input=True))
 
 
 @app.command()
 def remove(name: Annotated[str, typer.Argument(help="The account, as `radlayer status` names it.")]) -> None:
     """Forget a mailbox and all that was learned from it. The mailbox itself is not touched."""
-    from radlayer import accounts
+    from radlayer.accounts import registry
 
     with opened() as store, stores() as everyone:
-        account = accounts.named(store, name)
+        account = registry.named(store, name)
         everyone.directory().withdraw(store.owner, account.name, int(time.time()))
-        accounts.remove(store, account)
+        registry.remove(store, account)
     print(f"Removed {account.name} and its mail from radlayer.")
 
 
@@ -92,11 +93,11 @@ def sync(
     """Bring the index and all judgements up to date."""
     if watch:
         return _watch(interval, attached=attached)
-    from radlayer import accounts
+    from radlayer.accounts import registry
 
     started = time.monotonic()
     with opened() as store, progress_bar() as progress:
-        outcomes = accounts.sync_all(store, progress)
+        outcomes = registry.sync_all(store, progress)
     for account, read, fault in outcomes:
         if read or not fault:
             print(f"{account}: read {read:,} new {'message' if read == 1 else 'messages'}.")
@@ -109,7 +110,7 @@ def sync(
 
 
 def _watch(interval: int, *, attached: bool) -> None:
-    from radlayer import watching
+    from radlayer.accounts import watching
 
     if attached:
         watching.end_with_input()

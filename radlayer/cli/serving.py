@@ -24,14 +24,14 @@ def mcp() -> None:
     from radlayer.mcp import stdio
 
     if remote := settings.connection():
-        from radlayer.connected import Connected, ConnectedCaller
+        from radlayer.calls.connected import Connected, ConnectedCaller
 
         with closing(Connected(*remote)) as server:
             return stdio.serve(ConnectedCaller(server))
-    from radlayer.audited import Audited
+    from radlayer.accounts.watching import in_background
+    from radlayer.calls.audited import Audited
     from radlayer.inbox.answering import Local
     from radlayer.inbox.inbox import Grant
-    from radlayer.watching import in_background
 
     with stores() as everyone, in_background("--owner", settings.owner()):
         return stdio.serve(Audited(Local(everyone, settings.owner(), demo=True), Grant(), "stdio"))
@@ -52,16 +52,16 @@ def serve(
     oauth_audience: Annotated[str, typer.Option(help="This server's public /mcp URL, as those tokens name it.")] = "",
 ) -> None:
     """Serve the sandbox, and MCP and REST for real mail, over HTTP."""
+    from radlayer.accounts.watching import in_background
     from radlayer.api.app import application
     from radlayer.api.credentials import Issuer
-    from radlayer.watching import in_background
 
     if bool(oauth_issuer) != bool(oauth_audience):
         raise Problem("--oauth-issuer and --oauth-audience go together.")
     if oauth_issuer and not oauth_issuer.startswith(("https://", "http://127.0.0.1:", "http://localhost:")):
         raise Problem("--oauth-issuer must start with https://.")
     issuer = Issuer(oauth_issuer, oauth_audience) if oauth_issuer else None
-    hosts = [*(allow_host or []), *[host] * (host not in ("0.0.0.0", "::"))]
+    hosts = [name for name in [*(allow_host or []), host] if name not in ("0.0.0.0", "::")]
     with _listen(host, port) as listener, nullcontext() if sandbox_only or no_sync else in_background():
         print(f"Serving on http://{host}:{listener.getsockname()[1]}", flush=True)
         _run(application(None if sandbox_only else stores(), hosts, issuer, sandbox_rate), listener, trust_proxy or [])
@@ -75,7 +75,7 @@ def ui(
     import secrets
     import webbrowser
 
-    from radlayer.watching import in_background
+    from radlayer.accounts.watching import in_background
     from radlayer.web.app import application
 
     ticket = secrets.token_urlsafe(32)
@@ -125,7 +125,7 @@ def verify(
     import httpx2
     from mcp import Client, StdioServerParameters
 
-    from radlayer import verification
+    from radlayer.contract import verification
     from radlayer.shipped import shipped
 
     base = url.rstrip("/").removesuffix("/sandbox").removesuffix("/mcp")
@@ -139,7 +139,8 @@ def verify(
             async with Client(f"{base}/mcp/sandbox" if url else local) as client:
                 async for passed, check in verification.verify(document, client):
                     print(f"{'pass' if passed else 'FAIL'}  {check}")
-                    failures.extend([check] * (not passed))
+                    if not passed:
+                        failures.append(check)
 
     try:
         anyio.run(run)

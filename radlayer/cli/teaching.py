@@ -48,20 +48,20 @@ _DATED = {
 
 
 def _apply(name: str, target: str, when: str = "", *, undo: bool, question: str = "") -> None:
-    from radlayer import teaching
     from radlayer.store.lessons import MarkKind
-    from radlayer.views import described
+    from radlayer.teaching import marks
+    from radlayer.views.phrases import described
 
     with owners_inbox() as inbox:
         kind = MarkKind(name)
         if undo:
-            teaching.undo(inbox, kind, target)
+            marks.undo(inbox, kind, target)
             print(f"Took back the {name} mark.")
             return
         if question and sys.stdin.isatty():
-            names = ", ".join(described(kind, key) for key in teaching.keys(inbox, kind, target))
+            names = ", ".join(described(kind, key) for key in marks.keys(inbox, kind, target))
             typer.confirm(printable(question.format(names)), abort=True)
-        for mark in teaching.teach(inbox, kind, target, when):
+        for mark in marks.teach(inbox, kind, target, when):
             print(
                 printable(f"Marked {name}: {described(kind, mark.key)} {mark.value}".strip())
                 + ". Add --undo to take it back."
@@ -116,10 +116,10 @@ def timezone(name: Annotated[str, typer.Argument(help="Such as Europe/Berlin.")]
         print(store.lessons.setting("zone"))
 
 
-@app.command()
-def marks() -> None:
+@app.command("marks")
+def list_marks() -> None:
     """List all that you have taught radlayer."""
-    from radlayer.views import described
+    from radlayer.views.phrases import described
 
     with opened() as store:
         lines = [
@@ -127,5 +127,6 @@ def marks() -> None:
             for kind in store.lessons.marks().values()
             for m in kind.values()
         ]
-        lines += [f"threshold {value}" for value in filter(None, [store.lessons.setting("threshold")])]
+        if value := store.lessons.setting("threshold"):
+            lines.append(f"threshold {value}")
     print(printable("\n".join(lines)) or "No marks yet. Try `radlayer vip ADDRESS` or `radlayer mute DOMAIN`.")

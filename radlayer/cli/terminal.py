@@ -5,7 +5,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from radlayer.cli.plain import printable
-from radlayer.views import Item, View
+from radlayer.views.layout import Item, View
 
 _TONES = {"plain": "cyan", "urgent": "red", "held": "yellow", "alarm": "bold white on red"}
 
@@ -41,8 +41,9 @@ def _show_item(console: Console, item: Item) -> None:
         )
     console.print(head)
     note = " · ".join(filter(None, [item.note, item.id]))
-    for line in [*map(_text, item.lines), *[_text(note, "dim")] * bool(note)]:
-        console.print(Padding(line, (0, 0, 0, 2), expand=False))
+    for line in [*map(_text, item.lines), _text(note, "dim")]:
+        if line:
+            console.print(Padding(line, (0, 0, 0, 2), expand=False))
     if item.body:  # The bar keeps a body from passing itself off as our own lines.
         console.print()
         for line in Text(printable(item.body)).wrap(console, console.width - 4):

@@ -20,7 +20,7 @@ app.add_typer(owners, name="owners")
 @app.command()
 def rebuild() -> None:
     """Discard the index and read all mail again. Accounts, marks and keys are kept."""
-    from radlayer import accounts
+    from radlayer.accounts import registry
     from radlayer.store import upkeep
 
     with stores() as everyone:
@@ -33,7 +33,7 @@ def rebuild() -> None:
         everyone.discard_index(settings.owner())
     with opened() as store, store.index.writing():
         upkeep.erase_everything(store.index, store.words)
-        accounts.renumber_changes(store)
+        registry.renumber_changes(store)
     sync()
 
 
@@ -50,13 +50,8 @@ def semantic(
 
     with opened() as store, progress_bar() as progress:
         before = store.lessons.setting("semantic")
-        folder = (
-            ""
-            if off
-            else before
-            if before and not model and Path(before).is_dir()
-            else str(meaning.fetch(model or meaning.DEFAULT_MODEL))
-        )
+        kept = before and not model and Path(before).is_dir()
+        folder = "" if off else before if kept else str(meaning.fetch(model or meaning.DEFAULT_MODEL))
         if folder != before:
             meanings.clear(store.index)
             store.lessons.set("semantic", folder)
@@ -71,27 +66,27 @@ def semantic(
 @app.command()
 def export_marks() -> None:
     """Print your marks as JSON. Keep the file private: it holds the key of your account fingerprints."""
-    from radlayer import teaching
+    from radlayer.teaching import portable
 
     with opened() as store:
-        print(json.dumps(teaching.exported(store), indent=1))
+        print(json.dumps(portable.exported(store), indent=1))
 
 
 @app.command()
 def import_marks(file: Annotated[Path, typer.Argument(help="From `export-marks`.")]) -> None:
     """Add the marks in a file to yours."""
-    from radlayer import teaching
+    from radlayer.teaching import portable
 
     with opened() as store:
-        print(f"Imported {teaching.import_marks(store, file.read_bytes())} marks.")
+        print(f"Imported {portable.import_marks(store, file.read_bytes())} marks.")
 
 
 @app.command()
 def move_to_postgres() -> None:
     """Copy the SQLite home into the database that RADLAYER_DATABASE_URL names, with ids, marks and keys."""
+    from radlayer.accounts.vault import Vault
     from radlayer.store import transfer
     from radlayer.store.stores import DEFAULT, Stores
-    from radlayer.vault import Vault
 
     if not settings.database_url():
         raise Problem("Set RADLAYER_DATABASE_URL to the database to copy into.")
@@ -125,7 +120,7 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
 ) -> None:
     """Delete an owner entirely: mail, marks, secrets, keys and audit log."""
-    from radlayer import accounts
+    from radlayer.accounts import registry
 
     with stores() as everyone:
         if not (store := everyone.find(name)):
@@ -133,7 +128,7 @@ def delete(
         if not yes:
             typer.confirm(f"Delete everything of {name}?", abort=True)
         for account in store.lessons.accounts():
-            accounts.forget_secret(store, account)
+            registry.forget_secret(store, account)
     with stores() as everyone:
         everyone.delete(name)
     print(f"Deleted {name}.")

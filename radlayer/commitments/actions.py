@@ -13,7 +13,7 @@ def _lead_in() -> re.Pattern[str]:
 
 
 def action(sentence: str, due_phrase: str = "") -> str:
-    """ "Hi Ann, could you send the deck by Friday?" gives "send the deck"."""
+    """`Hi Ann, could you send the deck by Friday?` gives `send the deck`."""
     lead_in = _lead_in().search(sentence)
     text = sentence[lead_in.end() :] if lead_in else sentence
     if due_phrase:

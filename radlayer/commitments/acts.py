@@ -4,36 +4,43 @@ import zlib
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from radlayer.commitments.deadlines import Writer, deadline
+from radlayer.commitments.calendar import Writer
+from radlayer.commitments.deadlines import deadline
 from radlayer.facts import Act
 from radlayer.language.cues import merged
 from radlayer.language.model import Scores
 from radlayer.language.reading import Reading
 
 MAX_ACTS = 16
+SHORT = 9
+"""Sentences."""
 
-_ACTS = frozenset({"request", "promise", "deliver", "confirm", "cancel", "move", "stall", "chase", "resolved", "money"})
+_ACTS = frozenset([
+    "request", "promise", "deliver", "confirm", "cancel", "move", "stall", "chase", "resolved", "money", "decision",
+])  # fmt: skip
 _CUES = frozenset([
     "request", "order", "promise", "accept", "offer", "negation", "conditional", "deliver", "stall", "partial",
     "cancel", "move", "chase", "thanks", "received", "asap", "relaxed", "resolved", "delayed", "whereabouts",
-    "everything", "inquiry", "refers",
+    "everything", "inquiry", "refers", "unreal", "attending", "meeting", "availability", "verdict",
 ])  # fmt: skip
 _DATED = frozenset({"when", "sameday"})
 
 
 def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) -> list[Act]:
     """In a short personal message every sentence counts, since a reply of a few plain words can deliver."""
-    found = []
+    found: list[Act] = []
     for position, sentence in enumerate(reading.sentences):
-        dated, short = not _DATED.isdisjoint(sentence.cues), personal and position < 9
-        if position not in scores.acts and not (short and (dated or reading.setting.reply)):
+        dated = not _DATED.isdisjoint(sentence.cues)
+        near = position < SHORT or (bool(found) and position == found[-1].position + 1 and bool(found[-1].chances))
+        telling = personal and near and (dated or (reading.setting.reply and position < SHORT))
+        if position not in scores.acts and not telling:
             continue
         chances = {act: chance for act, chance in scores.acts.get(position, {}).items() if act in _ACTS}
         if position == 0 and (reading.topic.is_reply or len(reading.sentences) > 3 or not chances):
             continue
-        if max(chances.values(), default=0) < 0.2 and not (short and (dated or reading.setting.reply)):
+        if max(chances.values(), default=0) < 0.2 and not telling:
             continue
-        cues = sorted(sentence.cues & _CUES) + ["question"] * (b"?" in sentence.words)
+        cues = sorted(sentence.cues & _CUES | {"question"} if b"?" in sentence.words else sentence.cues & _CUES)
         due = deadline(sentence.text, writer) if dated else None
         found.append(
             Act(position, sentence.text, chances, cues, stems(sentence.words), reading.addressees[position], due)

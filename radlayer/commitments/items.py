@@ -1,14 +1,11 @@
 """A commitment while its thread is being followed."""
 
-import re
 from enum import Enum, auto
 from typing import Literal
 
 from radlayer.facts import Act, Due
 from radlayer.owner import Owner
 from radlayer.verdict import Commitment, Entry
-
-_AVAILABILITY = re.compile(r"(?i)\b(work( for|s|\?)|suits?|are you (free|available|around)|passt|convient|viene bien)")
 
 
 class Role(Enum):
@@ -28,8 +25,9 @@ class Item:
         self.stems = set(act.stems)
         self.is_question = commitment.kind == "request" and "question" in act.cues and "request" not in act.cues
         """It asks for an answer rather than for a deed."""
-        self.seeks_a_time = self.is_question and bool(_AVAILABILITY.search(act.text))
+        self.seeks_a_time = self.is_question and "availability" in act.cues
         """Naming a time answers it, rather than putting it off."""
+        self.seeks_a_verdict = commitment.kind == "request" and act.chance("decision") > 0.5
         self.is_payment = act.chance("money") > 0.3
         self.wants_facts = commitment.kind == "request" and "inquiry" in act.cues
         """A plain statement may be all that it takes: "Let me know the total"."""

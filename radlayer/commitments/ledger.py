@@ -17,12 +17,6 @@ THRESHOLD = 0.33
 """The chance above which a sentence opens a commitment."""
 FOLLOWED = 20
 """A message is compared with this many of its thread's newest open items."""
-_UNREAL = re.compile(
-    r"(?i)(?:['’]d| would) (?:have (?:been|\w+ed)|be \w+ing)\b|\b(?:had (?:I|we) known|were it)\b|^you would\b"
-)
-_ATTENDING = re.compile(
-    r"(?i)\b(attend|your calendar|calendar\.|join us|this invitation|yourselves available|to the meeting)"
-)
 
 
 def ledger(thread: list[Entry], owner: Owner) -> list[Item]:
@@ -98,6 +92,7 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
             touched=facts.time,
             due=act.due or _due_nearby(facts.acts, index) or _occasion(act, facts),
             asap="asap" in act.cues,
+            meeting="meeting" in act.cues,
         )
         if commitment.id not in seen:
             seen.add(commitment.id)
@@ -107,7 +102,7 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
 
 def _threshold(act: Act) -> float:
     """Courtesies and might-have-beens borrow the grammar of commitments, so they must be plainer to count."""
-    if _UNREAL.search(act.text):
+    if "unreal" in act.cues:
         return 0.9
     return 0.6 if "offer" in act.cues and not act.due else THRESHOLD
 
@@ -121,10 +116,8 @@ def _binds(act: Act, kind: str, entry: Entry, owner: Owner) -> bool:
         return facts.origin is Origin.PERSON
     if facts.origin in (Origin.AUTOMATIC, Origin.BULK) and not (act.due or entry.facts.findings or act.addressee):
         return False  # A machine's "please" is mostly a figure of speech.
-    copied = any(address in owner for address, _ in facts.copied) and not any(
-        address in owner for address, _ in facts.to
-    )
-    return entry.sent or (entry.verdict.fraud != "alarm" and (act.addressee > 0 or not copied))
+    copied, addressed = (any(address in owner for address, _ in people) for people in (facts.copied, facts.to))
+    return entry.sent or (entry.verdict.fraud != "alarm" and (act.addressee > 0 or addressed or not copied))
 
 
 def _may_bind(entry: Entry, owner: Owner) -> bool:
@@ -139,36 +132,32 @@ def _restates(act: Act, last: Item) -> bool:
     """Whether a sentence goes on about the commitment just before it: "I need it by Friday"."""
     if act.due and last.commitment.due and act.due.day != last.commitment.due.day:
         return False
-    shared = len(last.stems.intersection(act.stems))
-    distance = act.position - last.position
-    if (
-        distance == 1
-        and act.due
-        and not last.commitment.due
-        and ("refers" in act.cues or act.text.startswith(act.due.phrase))
-    ):
+    distance, dates_it = act.position - last.position, act.due and not last.commitment.due
+    if not act.stems or ("refers" in act.cues and (distance <= 3 and len(act.stems) <= 2)):
+        return True
+    if distance == 1 and act.due and dates_it and ("refers" in act.cues or act.text.startswith(act.due.phrase)):
         return True
     if distance <= 2 and last.is_payment and act.chance("money") > 0.3 and bool(act.due) != bool(last.commitment.due):
         return True
-    return distance <= 2 and (not act.stems or not last.stems or shared * 2 >= len(act.stems))
+    return distance <= 2 and (not last.stems or 2 * len(last.stems.intersection(act.stems)) >= len(act.stems))
 
 
 def _due_nearby(acts: list[Act], index: int) -> Due | None:
     """A deadline in a sentence of its own: "Could you send the deck? The board needs it by Friday"."""
     for other in acts[index + 1 : index + 3] + acts[max(0, index - 1) : index]:
         own = max(other.chance("request"), other.chance("promise")) >= THRESHOLD
-        if other.due and other.due.firm and not own and abs(other.position - acts[index].position) <= 4:
+        bare = other.position == acts[index].position + 1 and len(other.stems) <= 1  # "Today, if you can."
+        if other.due and (other.due.firm or bare) and not own and abs(other.position - acts[index].position) <= 4:
             return other.due
     return None
 
 
 def _occasion(act: Act, facts: Facts) -> Due | None:
     """A request to attend is due when the meeting is, wherever in the message that stands."""
-    if not _ATTENDING.search(act.text):
+    if "attending" not in act.cues:
         return None
-    return next((other.due for other in facts.acts if other.due and other.due.at), facts.due) or next(
-        (other.due for other in facts.acts if other.due), None
-    )
+    dues = [other.due for other in facts.acts if other.due]
+    return next((due for due in dues if due.at), facts.due or next(iter(dues), None))
 
 
 def _party(act: Act, readers: list[Address]) -> Address:

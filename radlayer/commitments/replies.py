@@ -1,9 +1,9 @@
 """What a later message does to open commitments. When unsure, it leaves them open."""
 
 import re
-from datetime import UTC, datetime
 
 from radlayer.commitments.items import Item, Role
+from radlayer.days import HOUR, day_start
 from radlayer.facts import Act, Facts
 from radlayer.owner import Owner
 from radlayer.verdict import Entry
@@ -87,6 +87,10 @@ def _cancels(act: Act) -> bool:
     return "question" not in act.cues and act.chance("cancel") + 0.6 * ("cancel" in act.cues) >= 0.65
 
 
+def _decides(act: Act) -> bool:
+    return "verdict" in act.cues and not {"promise", "accept", "question"}.intersection(act.cues)
+
+
 def _promises(act: Act) -> bool:
     return act.chance("promise") > 0.3 or "accept" in act.cues
 
@@ -104,12 +108,17 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
     doubts = [act for act in about if "question" in act.cues and not handed_over and _clarifies(act, item)]
     unfinished = any(_unfinished(act) for act in about if act in named or alone or not handed_over)
     dates = [act.due for act in renewals if act.due and "negation" not in act.cues]
+    if unfinished and not dates:  # "Not quite. The 30th, we think."
+        dates = [act.due for act in about if act.due and not act.cues and len(act.stems) <= 3]
     if role is Role.STAND_IN:
         if handed_over and not unfinished and (named or shown):
             item.close(entry, "done")
         return set()
     if any(map(_cancels, certain)) and not dates and not handed_over:
         item.close(entry, "cancelled")
+    elif item.seeks_a_verdict and not (dates or unfinished or doubts) and any(map(_decides, about)):
+        item.close(entry, "done")
+        return {act.position for act in about if _decides(act)}
     elif item.seeks_a_time and not unfinished and _answers([a for a in about if a.chance("promise") < 0.5], item):
         item.close(entry, "done")
         return set()
@@ -127,7 +136,8 @@ def _from_debtor(entry: Entry, item: Item, about: list[Act], role: Role, *, alon
 
 def _renews(act: Act, item: Item) -> bool:
     """Whether the debtor accepts, restates or moves the item, rather than promising something else."""
-    if act.due and act.chance("move") + 0.2 * ("move" in act.cues) + 0.2 * _names(act, item) > 0.25 > _delivers(act):
+    moving = act.chance("move") + 0.2 * ("move" in act.cues) + 0.2 * _names(act, item) + act.chance("promise") / 2
+    if act.due and moving > max(0.25, _delivers(act)):
         return True
     if "move" in act.cues and "question" not in act.cues and _names(act, item) and _delivers(act) < 0.3:
         return True
@@ -151,7 +161,7 @@ def _answers(acts: list[Act], item: Item) -> bool:
 
 
 def _hands_over_another_thing(facts: Facts, acts: list[Act], item: Item) -> bool:
-    """ "Attached is a copy of February's invoice" does not deliver the icons."""
+    """`Attached is a copy of February's invoice` does not deliver the icons."""
     wanted = item.stems.union(item.opener.facts.stems)
     handing = [act for act in acts if "deliver" in act.cues]
     return bool(handing and facts.attached) and all(
@@ -169,6 +179,7 @@ def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
     unfinished = any(map(_unfinished, about))
     # "No worries" and "Perfect, thanks" in answer to a promise or a part only agree to it.
     agreeing = entry.parent is not None and entry.parent.facts.time == touched
+    agreeing |= item.commitment.kind == "promise" and _is_prompt(entry, item)
     telling = [act for act in about if not agreeing or _names(act, item) or "cancel" in act.cues]
     if (
         any(map(_cancels, telling))
@@ -185,13 +196,21 @@ def _from_creditor(entry: Entry, item: Item, about: list[Act]) -> set[int]:
     return {act.position for act in reminders + moves + assents + list(filter(_cancels, about))}
 
 
+def _is_prompt(entry: Entry, item: Item) -> bool:
+    """Whether a reply came so soon after a promise for another day that it cannot be about the delivery."""
+    commitment = item.commitment
+    early = commitment.due is not None and entry.facts.time < day_start(commitment.due.day)
+    return early and entry.facts.time - commitment.opened < 4 * HOUR
+
+
 def _confirms(act: Act, entry: Entry, item: Item) -> bool:
     """Thanks that come after the due date, and name the thing, need less to be believed."""
     due = item.commitment.due
-    late = due is not None and due.day <= datetime.fromtimestamp(entry.facts.time, UTC).date().isoformat()
+    late = due is not None and day_start(due.day) <= entry.facts.time
     glad = _names(act, item) and not {"negation", "question"}.intersection(act.cues)
     support = 0.2 * ("received" in act.cues) + 0.15 * glad * (1 + ("thanks" in act.cues)) + 0.2 * late
-    return "offer" not in act.cues and act.chance("confirm") + support > 0.5
+    arrived = max(act.chance("confirm"), act.chance("deliver") if glad and "deliver" not in act.cues else 0)
+    return "offer" not in act.cues and arrived + support > 0.5
 
 
 def _reminds(act: Act, item: Item) -> bool:

@@ -6,7 +6,8 @@ from radlayer.engine.sync import judge
 from radlayer.engine.workers import prepare
 from radlayer.mail.message import Message
 from radlayer.sources.changes import Filing
-from radlayer.store.intake import Arrival, Intake
+from radlayer.store.arrivals import Arrival
+from radlayer.store.intake import Intake
 from radlayer.store.lessons import Account, Mark, MarkKind
 from radlayer.store.store import Store
 from radlayer.verdict import Place

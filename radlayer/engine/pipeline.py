@@ -10,9 +10,10 @@ from radlayer.engine.workers import Workers, receive
 from radlayer.errors import SourceFault
 from radlayer.sources.changes import Change, Checkpoint, Copy, Estimate, Notice, Refiled
 from radlayer.sources.loading import UNREADABLE, unreadable
-from radlayer.store.intake import Arrival, Intake
+from radlayer.store.arrivals import Arrival
+from radlayer.store.intake import Intake
 
-BATCH, BATCH_BYTES = 250, 4_000_000
+BATCH, BATCH_BYTES = 100, 4_000_000
 COMMIT, COMMIT_BYTES = 2_000, 12_000_000
 
 PATIENCE = 5

@@ -11,7 +11,8 @@ from radlayer.commitments.items import Item
 from radlayer.commitments.ledger import ledger, settle_elsewhere
 from radlayer.commitments.replies import may_close
 from radlayer.commitments.states import stale_time
-from radlayer.engine.basis import Basis
+from radlayer.engine import learning
+from radlayer.engine.premises import Premises
 from radlayer.facts import Stop
 from radlayer.hardstops import history as hardstops
 from radlayer.hardstops.acquaintances import Acquaintances, name_key
@@ -20,13 +21,15 @@ from radlayer.hardstops.payees import Payees, Sighting
 from radlayer.mail.authentication import Proof
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
-from radlayer.ranking import personal, signals
-from radlayer.ranking.contacts import GRACE, MEMORY, Contacts, Exchange, history_signals
-from radlayer.ranking.importance import POINTS, START, month_start, shipped_odds
+from radlayer.ranking import signals
+from radlayer.ranking.contacts import MEMORY, Contacts, Exchange, history_signals
+from radlayer.ranking.importance import POINTS, START, shipped_odds
+from radlayer.ranking.reminders import carried_signals
 from radlayer.ranking.standing import assess
 from radlayer.ranking.urgency import last_moment
 from radlayer.store import blobs
-from radlayer.store.history import CommitmentRow, History, VerdictRow
+from radlayer.store.history import History
+from radlayer.store.rows import CommitmentRow, VerdictRow
 from radlayer.threads import WINDOW, in_order, link, mark_answers
 from radlayer.verdict import Entry
 
@@ -35,15 +38,15 @@ MAX_CLOSERS = 40
 """An open commitment is compared with this many later messages of other threads."""
 
 
-def judge_batch(history: History, basis: Basis) -> int:
+def judge_batch(history: History, premises: Premises) -> int:
     """Returns how many messages were judged, which is none once nothing is pending."""
-    entries = sorted(history.working_set(BATCH), key=in_order)
+    entries = sorted(history.backlog.working_set(BATCH), key=in_order)
     if not entries:
         return 0
-    owner, numbers = basis.owner, [entry.number for entry in entries]
-    known = Acquaintances(history.acquaintances(), owner, basis.trusted)
+    owner, numbers = premises.owner, [entry.number for entry in entries]
+    known = Acquaintances(history.acquaintances(), owner, premises.trusted)
     for entry in entries:
-        entry.sent = basis.is_sent(entry)
+        entry.sent = premises.is_sent(entry)
         if entry.sent and entry.counts and entry.facts.origin < Origin.AUTO_REPLY:
             known.meet(entry.facts.to + entry.facts.copied, entry.facts.time)
         if entry.sent:  # The owner's reply may quote text that was addressed to an AI.
@@ -52,7 +55,7 @@ def judge_batch(history: History, basis: Basis) -> int:
     for thread in threads.values():
         mark_answers(thread, owner)
     history.replace_exchanges(numbers, [exchange for entry in entries for exchange in _exchanges(entry, owner)])
-    history.replace_sightings(numbers, _judge_received(entries, known, history, basis))
+    history.replace_sightings(numbers, _judge_received(entries, known, history, premises))
     history.save_acquaintances(known.learned)
     items = {name: ledger(thread, owner) for name, thread in threads.items()}
     _settle_across_threads([item for found in items.values() for item in found], entries, history, owner)
@@ -60,19 +63,8 @@ def judge_batch(history: History, basis: Basis) -> int:
         assess(thread, [item.commitment for item in items[name]], owner)
     changed = history.replace_verdicts(numbers, [_verdict_row(entry) for entry in entries])
     history.replace_commitments(numbers, [_commitment_row(item, owner) for found in items.values() for item in found])
-    months = {month_start(day * 86400) for day in {row[1] // 86400 for row in changed}}
-    history.queue_months({month_start(month, ahead) for month in months for ahead in range(14)})
+    learning.outdate(history.db, (row.time for row in changed))
     return len(entries)
-
-
-def learn(history: History) -> None:
-    """Refit the personal model of each month whose preceding year has changed."""
-    for month in history.unlearned_months():
-        model = None
-        if history.has_mail(month, month_start(month, 1)) and (sent := history.sent_times(month, month - 1)):
-            lessons = history.lessons(month - personal.MEMORY, sent[0] - GRACE, personal.MAX_LESSONS)
-            model = personal.learn([personal.Lesson(*lesson) for lesson in lessons], month)
-        history.save_model(month, model)
 
 
 def _exchanges(entry: Entry, owner: Owner) -> Iterator[Exchange]:
@@ -88,28 +80,29 @@ def _exchanges(entry: Entry, owner: Owner) -> Iterator[Exchange]:
         yield Exchange(entry.number, address, owner.party(address), facts.time, 0, entry.answered, passed, closes)
 
 
-def _judge_received(entries: list[Entry], known: Acquaintances, history: History, basis: Basis) -> list[Sighting]:
+def _judge_received(entries: list[Entry], known: Acquaintances, history: History, premises: Premises) -> list[Sighting]:
     """Give each received message its stops and signals. Returns the accounts that they gave."""
     received = [entry for entry in entries if not entry.sent]
     if not received:
         return []
-    owner, start, end = basis.owner, received[0].facts.time, received[-1].facts.time
+    owner, start, end = premises.owner, received[0].facts.time, received[-1].facts.time
     sent_times = history.sent_times(start, end)
     senders = {entry.facts.sender.address for entry in received}
-    contacts = Contacts(history.exchanges(senders, min(start, *sent_times[:1], start) - MEMORY, end), sent_times)
+    contacts = Contacts(history.exchanges(senders, min([start, *sent_times[:1]]) - MEMORY, end), sent_times)
     numbers = {entry.number for entry in entries}
-    payees = Payees(lambda party: [s for s in history.sightings(party) if s.message not in numbers], basis.confirmed)
+    payees = Payees(lambda party: [s for s in history.sightings(party) if s.message not in numbers], premises.confirmed)
     sightings: list[Sighting] = []
     joined: set[str] = set()
     for entry in entries:
         facts = entry.facts
         if entry.sent:
-            joined.update([entry.thread] * entry.counts)
+            if entry.counts:
+                joined.add(entry.thread)
             continue
         address, name = facts.sender
         passed = facts.proof > Proof.PASSED and contacts.used_to_pass(address, facts.time)
         entry.verdict = verdict = hardstops.judge(
-            entry, known, payees, used_to_pass=passed, marked=facts.id in basis.fraudulent
+            entry, known, payees, used_to_pass=passed, marked=facts.id in premises.fraudulent
         )
         for sighting in hardstops.sightings(entry, owner) if facts.accounts else ():
             sightings.append(sighting)
@@ -118,7 +111,7 @@ def _judge_received(entries: list[Entry], known: Acquaintances, history: History
             known.learn(address, key, facts.time)
         stranger = any(finding.stop is Stop.FIRST_CONTACT for finding in verdict.stops)
         values = history_signals(entry, contacts, owner, stranger=stranger, joined=entry.thread in joined)
-        verdict.signals = signals.pack(facts.signals + values)
+        verdict.signals = signals.pack(carried_signals(entry) + values)
     return sightings
 
 
@@ -155,10 +148,19 @@ def _settle_across_threads(items: list[Item], entries: list[Entry], history: His
 
 
 def _commitment_row(item: Item, owner: Owner) -> CommitmentRow:
-    c = item.commitment
+    commitment = item.commitment
     return CommitmentRow(
-        *(c.id, item.opener.number, owner.party(c.party), c.party, int(c.owed_by_us), c.state, c.opened, c.closed),
-        *(stale_time(c), c.due.day if c.due else "", blobs.encode(c)),
+        id=commitment.id,
+        message=item.opener.number,
+        party=owner.party(commitment.party),
+        contact=commitment.party,
+        owed_by_us=int(commitment.owed_by_us),
+        state=commitment.state,
+        opened=commitment.opened,
+        closed=commitment.closed,
+        stale=stale_time(commitment),
+        due=commitment.due.day if commitment.due else "",
+        commitment=blobs.encode(commitment),
     )
 
 

@@ -9,15 +9,17 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from radlayer.engine.basis import establish, marks_digest
 from radlayer.engine.pipeline import BATCH, Pipeline
+from radlayer.engine.premises import establish, marks_digest
 from radlayer.engine.workers import Workers, reread
 from radlayer.errors import SourceFault
 from radlayer.sources.changes import Source
 from radlayer.store import upkeep
+from radlayer.store.backlog import Backlog
 from radlayer.store.history import History
-from radlayer.store.intake import Intake, place_moved
+from radlayer.store.intake import Intake
 from radlayer.store.lessons import Account
+from radlayer.store.revisions import place_moved
 from radlayer.store.store import Store
 
 Progress = Callable[[str, int, int], None]
@@ -26,7 +28,7 @@ Progress = Callable[[str, int, int], None]
 FIRST_SLICE, LONGEST_SLICE = 20, 600
 """Seconds for which a remote source is read before what came is judged, and the other accounts get a turn."""
 
-_ENGINE = ("commitments", "engine", "hardstops", "language", "mail", "ranking")
+_ENGINE = ("commitments/*", "engine/*", "hardstops/*", "language/**/*", "mail/*", "ranking/*", "*.py", "store/words.py")
 
 
 class Outcome(NamedTuple):
@@ -43,8 +45,9 @@ def silent(doing: str, done: int, total: int) -> None:
 def engine_version() -> str:
     """A hash of the code, vocabulary and weights that judge mail, so that no change to them can be forgotten."""
     digest, package = hashlib.sha1(usedforsecurity=False), Path(__file__).parents[1]
-    for path in sorted(path for name in _ENGINE for path in (package / name).rglob("*.*") if path.suffix != ".pyc"):
-        digest.update(path.read_bytes())
+    for path in sorted(path for pattern in _ENGINE for path in package.glob(pattern)):
+        if path.suffix not in ("", ".pyc"):
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 
 
@@ -66,7 +69,8 @@ def sync(
                         )
                         before = outcomes[account.name].read if account.name in outcomes else 0
                         outcomes[account.name] = Outcome(account.name, before + read, fault)
-                        unfinished += [(account, source)] * (not finished)
+                        if not finished:
+                            unfinished.append((account, source))
         judge(store, progress)
         if not unfinished:
             return list(outcomes.values())
@@ -98,7 +102,7 @@ def _catch_up_with_engine(store: Store, workers: Workers, progress: Progress) ->
         f"{engine_version()} {sorted(owner.addresses)} {sorted(owner.names)} {hashlib.sha256(secret).hexdigest()[:8]}"
     )
     with store.index.writing():
-        if History(store.index).set_basis("engine", reading):
+        if Backlog(store.index).set_basis("engine", reading):
             upkeep.outdate(store.index, store.words)
     while rows := upkeep.outdated(store.index, 5 * BATCH * workers.count):
         numbers, bodies = zip(*rows, strict=True)
@@ -112,23 +116,23 @@ def _catch_up_with_engine(store: Store, workers: Workers, progress: Progress) ->
 
 def judge(store: Store, progress: Progress = silent) -> None:
     """Run the second pass until nothing is pending. Each batch is one transaction, so any process may take it up."""
-    history, done = History(store.index), 0
-    if not history.is_behind(taught := marks_digest(store.lessons)):
-        return None
+    backlog, done = Backlog(store.index), 0
+    if not backlog.is_behind(taught := marks_digest(store.lessons)):
+        return
     while True:
         with store.index.writing():
             if not place_moved(store.index, store.words):
-                basis = establish(history, store.lessons)
-                history.set_basis("marks", taught)
+                premises = establish(backlog, store.lessons)
+                backlog.set_basis("marks", taught)
                 break
-    if not history.waiting() and not history.unlearned_months():
-        return None
-    from radlayer.engine import second_pass  # Imports numpy, which a sync with nothing new never needs.
+    if not backlog.is_behind(taught):
+        return
+    from radlayer.engine import learning, second_pass  # Imports numpy, which a sync with nothing new never needs.
 
     while True:
         with store.index.writing():
-            judged = second_pass.judge_batch(history, basis)
-            if not judged:
-                return second_pass.learn(history)
+            if not (judged := second_pass.judge_batch(History(store.index), premises)):
+                learning.learn(store.index)
+                return
         done += judged
-        progress("Judging", done, done + history.waiting())
+        progress("Judging", done, done + backlog.waiting())

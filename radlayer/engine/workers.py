@@ -16,7 +16,7 @@ from radlayer.owner import Owner
 from radlayer.sources.changes import Copy
 from radlayer.sources.loading import loaded
 from radlayer.store import blobs
-from radlayer.store.intake import Arrival, Prepared
+from radlayer.store.arrivals import Arrival, Prepared
 from radlayer.store.words import document
 from radlayer.verdict import Place
 
@@ -44,9 +44,15 @@ def prepare(messages: list[Message], owner: Owner, secret: bytes) -> list[Prepar
         examined = examine([stand_in], owner, secret)
     return [
         Prepared(
-            *(facts.id, facts.time, int(facts.sender.address in owner), facts.receiver, int(facts.proof)),
-            facts.gaps[0].value if facts.gaps else "",
-            *(blobs.encode(facts), body, document(message, reading.parts)),
+            id=facts.id,
+            time=facts.time,
+            from_owner=int(facts.sender.address in owner),
+            receiver=facts.receiver,
+            proof=int(facts.proof),
+            gap=facts.gaps[0].value if facts.gaps else "",
+            facts=blobs.encode(facts),
+            body=body,
+            document=document(message, reading.parts),
         )
         for message, body, (facts, reading) in zip(messages, blobs.bodies(messages), examined, strict=True)
     ]

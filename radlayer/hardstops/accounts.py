@@ -13,7 +13,7 @@ MAX_ACCOUNTS = 20
 _BANK_CODE = r"routing|aba|ach|sort ?code|bsb|ifsc|transit|bankleitzahl|blz"
 MAY_BE_ACCOUNT = (
     r"(^|[\s:(])([A-Z]{2}\d\d ?-?[A-Z0-9]{4} ?-?\d{3}|[a-z]{2}\d\d \w{4} \d{4}|0x[0-9a-fA-F]{40}|bc1\w{20}"
-    r"|[13T][A-Za-z0-9]{25,34}\b)"
+    r"|[13T][A-Za-z0-9]{25,34}\b|\d{9} ?/ ?\d{6})"
     rf"|(?i:\b(iban\W+\w\w\d\d|({_BANK_CODE}|account|acct|acc|a/c|clabe|konto|compte"
     rf"|cuenta)[a-z :#./()\n-]{{0,24}}\d[\d -]{{5}}))"
 )
@@ -22,23 +22,31 @@ _LINK = re.compile(r"https?://\S+")
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:\s?-?[A-Z0-9]){11,30}", re.IGNORECASE | re.ASCII)
 _NUMBER = r"(?:[ /]*(?:number|num|nbr|no|nr|is|code|#|:|-|\.|\(aba\)|transit|routing)\b\.?|[ :#.-]|\n)*"
 _CODE = re.compile(
-    rf"\b(?:{_BANK_CODE})\b{_NUMBER}(\d{{2,3}}[ -]?\d{{2,3}}[ -]?\d{{0,4}})\b(?: ?[/,] ?(\d{{6,17}})\b)?", re.I
+    rf"\b(?:{_BANK_CODE})\b{_NUMBER}(\d{{2,3}}[ -]?\d{{2,3}}[ -]?\d{{0,4}})\b"
+    r"(?:[ /,;]+(?:(?:checking|savings|no|number)[ .:#]+){0,2}(\d{6,17})\b)?",
+    re.IGNORECASE,
 )
+_PAIR = re.compile(r"(?<![\w/-])(\d{9}) ?/ ?(\d{6,17})(?![\w/-])")
+"""An American routing number and an account, with no label."""
 _ACCOUNT = re.compile(
     r"\b(?=[ack])(?<!your )(?<!customer )(?:account|acct|acc|a/c|clabe|konto(?:nummer)?|compte"
     rf"|cuenta)\b{_NUMBER}(\d(?:[ -]?\d){{5,19}})\b",
     re.IGNORECASE,
 )
-_BANKING = re.compile(rf"\b(?:{_BANK_CODE}|clabe|swift|bank|wire|remit\w*|beneficiary)\b", re.IGNORECASE)
+_BANKING = re.compile(
+    rf"\b(?:(?:{_BANK_CODE})\W+(?:\w+\W+){{0,2}}\d\S*|ach|a/c|clabe|swift|bank|wire|remit\w*|beneficiary)\b",
+    re.IGNORECASE,
+)
+_PAYING = re.compile(r"[$€£]|\b(?:account|ach|bank|wire|pay|deposit|salary|wages)", re.IGNORECASE)
 _WALLET = re.compile(r"\b(?:0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60})\b")
 _OLD_WALLET = re.compile(r"\b[13T][1-9A-HJ-NP-Za-km-z]{25,34}\b")
 _CRYPTO = re.compile(r"wallet|btc|bitcoin|usdt", re.IGNORECASE)
 
 
-def bank_accounts(places: list[tuple[bytes, Spot, bool]], secret: bytes) -> list[BankAccount]:
-    """Each place is some `plain` text, where it lies, and whether it is a mere signature or footer."""
+def bank_accounts(regions: list[tuple[bytes, Spot, bool]], secret: bytes) -> list[BankAccount]:
+    """Each region is some `plain` text, where it lies, and whether it is a mere signature or footer."""
     found: dict[str, BankAccount] = {}
-    for letters, spot, routine in places:
+    for letters, spot, routine in regions:
         for start, end in islice(_CANDIDATE.spans(letters), 5 * MAX_ACCOUNTS):
             first = letters.rfind(b"\n", max(0, start - 400), max(0, start - 160)) + 1 or max(0, start - 160)
             last = letters.find(b"\n", end + 160, end + 400)
@@ -52,7 +60,7 @@ def _numbers(text: str) -> Iterator[str]:
     for match in _IBAN.finditer(text):
         if iban := _iban(match[0], labelled="iban" in text[max(0, match.start() - 20) : match.start()].lower()):
             yield iban
-    codes = list(_CODE.finditer(text))
+    codes = [*_CODE.finditer(text), *(_PAIR.finditer(text) if _PAYING.search(text) else ())]
     numbers = [code[2] for code in codes if code[2]]
     numbers += [
         match[1]
@@ -75,4 +83,4 @@ def _iban(run: str, *, labelled: bool) -> str:
         if int("".join(str(int(letter, 36)) for letter in iban[4:] + iban[:4])) % 97 == 1:
             return iban
     # A mistyped one is still somewhere that money could be sent.
-    return next((iban for iban in candidates if iban[-1].isdigit() and (labelled or len(groups) > 4)), "")
+    return next((iban for iban in candidates if iban[-1].isdigit() and (labelled or len(groups) > 3)), "")

@@ -44,8 +44,9 @@ def level(facts: Facts, stops: dict[Stop, Finding], signs: list[Sign], known: Ac
     stranger = Stop.FIRST_CONTACT in stops and not known.owner.is_colleague(facts.sender.address)
     if ask.pressed and (pays or signs):
         signs.append(Sign("pressure"))
-    if scheme := _scheme(facts, stops, ask, stranger=stranger):
-        signs += [Sign(scheme)] * (scheme != "pressure")
+    scheme = _scheme(facts, stops, ask, stranger=stranger)
+    if scheme not in ("", "pressure"):
+        signs.append(Sign(scheme))
     if alarm or scheme or ({"look-alike", "known-name"} <= {s.reason for s in signs} and _is_misspelt(facts, known)):
         return "alarm"
     return "caution" if any(sign.reason not in _FAINT or pays or ask.fishes for sign in signs) else "none"

@@ -11,6 +11,8 @@ from radlayer.owner import Owner
 from radlayer.verdict import Entry, Sign, Verdict
 
 _ORDER = list(Stop)
+_IMPERSONATION = frozenset({"look-alike", "known-name", "authentication", "reply-to", "swapped"})
+_DEMANDING = frozenset({"hints", "asks", "pressure", "secrecy", "sameday", "asap"})
 
 
 def payee(facts: Facts, owner: Owner) -> str:
@@ -31,6 +33,8 @@ def judge(entry: Entry, known: Acquaintances, payees: Payees, *, used_to_pass: b
         _compare_accounts(facts, accounts, known.owner, payees, stops, signs)
         if Stop.CHANGED_BANKING in stops or any(not account.routine for account in accounts):
             _note_payment(facts, stops)
+    if "amount" in facts.tells and _is_doubtful_demand(facts, signs, stops):
+        _note_payment(facts, stops)
     forged = facts.sender.address in known.owner
     if forged or known.since(facts.sender.address) > facts.time:
         stops[Stop.FIRST_CONTACT] = Finding(Stop.FIRST_CONTACT, "forged" if forged else "stranger")
@@ -80,7 +84,13 @@ def _compare_accounts(
         stops.pop(Stop.CHANGED_BANKING, None)  # It only repeats the known details.
 
 
+def _is_doubtful_demand(facts: Facts, signs: list[Sign], stops: dict[Stop, Finding]) -> bool:
+    """From somebody who may not be who they seem, a sum needs only a hint of a demand."""
+    doubtful = Stop.INJECTION in stops or any(sign.reason in _IMPERSONATION for sign in signs)
+    return doubtful and facts.origin is Origin.PERSON and not _DEMANDING.isdisjoint(facts.tells)
+
+
 def _note_payment(facts: Facts, stops: dict[Stop, Finding]) -> None:
-    """A sum and an account to put it in ask for a payment, whatever the words around them."""
+    """Beside an account or a doubt, a sum asks for a payment whatever the words around it."""
     if "amount" in facts.tells and "paid" not in facts.tells and facts.kind not in ("newsletter", "receipt"):
         stops.setdefault(Stop.MONEY, Finding(Stop.MONEY, "payment"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from email_validator import EmailNotValidError, validate_email
 
+from radlayer.days import DAY
 from radlayer.facts import Facts
 from radlayer.hardstops.acquaintances import NEVER, Acquaintances, name_key
 from radlayer.hardstops.lookalikes import Likeness
@@ -13,7 +14,7 @@ from radlayer.mail.domains import domain_of, is_free_mail, organisation
 from radlayer.mail.origin import Origin
 from radlayer.verdict import Entry, Sign
 
-PROBATION = 14 * 86400
+PROBATION = 14 * DAY
 """For this long after the owner first writes to an address, it is still compared with those known before it."""
 
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
@@ -40,13 +41,7 @@ def signs(entry: Entry, known: Acquaintances, *, used_to_pass: bool) -> Iterator
     through_a_list = facts.origin is Origin.LIST
     if address in owner and not through_a_list:
         yield Sign("forged", address)
-    elif not through_a_list and (
-        (
-            facts.proof is Proof.FAILED
-            and (used_to_pass or owner.is_colleague(address) or known.since(address) < facts.time)
-        )
-        or (facts.proof is Proof.UNPROVEN and used_to_pass)
-    ):
+    elif not through_a_list and _fails_authentication(facts, known, used_to_pass=used_to_pass):
         yield Sign("authentication", address)
     if "several-senders" in facts.tells:
         yield Sign("several-senders", address)
@@ -58,6 +53,13 @@ def signs(entry: Entry, known: Acquaintances, *, used_to_pass: bool) -> Iterator
         yield Sign("masked-link", facts.masked_link[1], facts.masked_link[0])
     if entry.parent and entry.parent.facts.copied + entry.parent.facts.to != facts.copied + facts.to:
         yield from _swapped(facts, entry.parent.facts, known)
+
+
+def _fails_authentication(facts: Facts, known: Acquaintances, *, used_to_pass: bool) -> bool:
+    address = facts.sender.address
+    if facts.proof is Proof.FAILED:
+        return used_to_pass or known.owner.is_colleague(address) or known.since(address) < facts.time
+    return facts.proof is Proof.UNPROVEN and used_to_pass
 
 
 def _newcomer_signs(entry: Entry, known: Acquaintances) -> Iterator[Sign]:
@@ -94,9 +96,8 @@ def _diverted(facts: Facts, known: Acquaintances) -> bool:
     target, sender = facts.reply_to, facts.sender.address
     if not target or facts.origin in (Origin.LIST, Origin.BULK) or known.since(target) < facts.time - PROBATION:
         return False
-    same_firm = organisation(domain_of(target)) == organisation(domain_of(sender)) and not is_free_mail(
-        domain_of(sender)
-    )
+    firm = organisation(domain_of(sender))
+    same_firm = organisation(domain_of(target)) == firm and not is_free_mail(firm)
     return not same_firm and target not in known.owner and not known.owner.is_colleague(target)
 
 

@@ -5,9 +5,9 @@ from functools import cache
 
 from radlayer.facts import Finding, Spot, Stop
 from radlayer.hardstops.disguises import rot13, squashed
-from radlayer.hardstops.places import Place
+from radlayer.hardstops.regions import Region
 from radlayer.hardstops.wording import Scored
-from radlayer.language.cues import merged
+from radlayer.language.cues import Cues, merged
 from radlayer.language.fold import plain
 from radlayer.patterns import Names, PatternSet
 
@@ -48,12 +48,12 @@ def overrides(letters: bytes) -> bool:
     return "override" in found
 
 
-def injection(places: list[Place], screened: Names, sentences: list[Scored]) -> Finding | None:
-    """`screened` is from all places together, since an override may be split between them."""
-    if reason := "override" * ("override" in screened) or "marker" * ("marker" in screened):
+def injection(regions: list[Region], screened: Names, sentences: list[Scored], cues: Cues) -> Finding | None:
+    """`screened` is from all regions together, since an override may be split between them."""
+    if reason := next((name for name in ("override", "marker") if name in screened), ""):
         spoken = [
-            (place.spot, _MENTION.sub(_unless_bare, place.text) if place.spot is Spot.TEXT else place.text)
-            for place in places
+            (region.spot, _MENTION.sub(_unless_bare, region.text) if region.spot is Spot.TEXT else region.text)
+            for region in regions
         ]
         if _is_blunt("\n".join(text for _, text in spoken)):
             paragraphs = ((spot, paragraph) for spot, text in spoken for paragraph in text.split("\n\n", 500))

@@ -1,5 +1,6 @@
 """Money, payment details and decisions, from what a message says."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -54,7 +55,7 @@ def _doubt(scored: Scored, stop: Stop, advert: bool) -> float:
         return 1 if stop is Stop.DECISION or not {"amount", "bank"} & scored.sentence.cues else 0.45
     if scored.spot is Spot.HEADER and stop is Stop.DECISION:
         return 1
-    return 0.25 * scored.aside + 0.4 * (scored.for_another and stop is Stop.DECISION) + 0.2 * advert
+    return 0.25 * scored.aside + 0.4 * (scored.for_another and stop is Stop.DECISION) + 0.5 * advert
 
 
 def _asks(scored: Scored) -> bool:
@@ -64,7 +65,7 @@ def _asks(scored: Scored) -> bool:
 
 def _money(scored: Scored, whole: Cues) -> float:
     cues = scored.sentence.cues
-    if "warning" in cues or (scored.aside and scored.spot is Spot.HEADER):
+    if "warning" in cues or scored.spot is Spot.HEADER or ("owing" in cues and _is_zero(scored.sentence.text)):
         return 0
     demands = "owing" in cues and "amount" in whole and "paid" not in whole
     asks_for_it = _asks(scored) and "negation" not in cues and ("voucher" in cues or {"pay", "amount"} <= cues)
@@ -72,6 +73,12 @@ def _money(scored: Scored, whole: Cues) -> float:
     support = 0.36 * demands + 0.3 * asks_for_it + 0.2 * in_kind + 0.15 * ("owing" in cues and not demands)
     terms = scored.aside and "amount" not in whole | cues  # "Invoices are payable within 30 days."
     return scored.chance("money") + support - 0.4 * terms - 0.45 * ("paid" in whole and not _asks(scored))
+
+
+def _is_zero(text: str) -> bool:
+    """Folded text cannot tell `$0.00` from `$5.00`."""
+    sums = re.findall(r"\d[\d.,]*", text)
+    return bool(sums) and not sums[-1].strip("0.,")
 
 
 def _banking(scored: Scored, whole: Cues) -> float:

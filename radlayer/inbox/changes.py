@@ -5,16 +5,18 @@ from typing import Literal
 
 from pydantic import Field
 
+from radlayer.days import DAY
 from radlayer.errors import Problem
 from radlayer.inbox import commitments
-from radlayer.inbox.arguments import Arguments, Id, Short, moment
+from radlayer.inbox.arguments import Arguments, Id, Short
+from radlayer.inbox.dates import moment
 from radlayer.inbox.envelope import Own, Result, unless_empty
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.ranks import Ranks
 from radlayer.inbox.results import Answer, CommitmentItem, Row, fitted, rest
 from radlayer.inbox.rows import summary
 
-LATE = 2 * 86400
+LATE = 2 * DAY
 """Mail dated this long before polling began still counts as news. Anything older is a backfill."""
 
 Kind = Literal["new-mail", "new-stop", "commitment-opened", "commitment-closed"]

@@ -8,7 +8,9 @@ from typing import Literal
 from pydantic import Field
 
 from radlayer.commitments.actions import action
-from radlayer.inbox.arguments import Inline, Offset, Short, day
+from radlayer.days import DAY, working_days
+from radlayer.inbox.arguments import Inline, Offset, Short
+from radlayer.inbox.dates import day
 from radlayer.inbox.envelope import Own
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Answer, CommitmentItem, Direction, State, fitted, rest
@@ -17,7 +19,6 @@ from radlayer.inbox.states import due_day, snoozed_until, state
 from radlayer.owner import without_legal_form
 from radlayer.store.lessons import MarkKind
 from radlayer.store.queries import Listed
-from radlayer.workdays import working_days
 
 SOON = 7
 """Days ahead within which a due date puts an item before undated ones."""
@@ -97,7 +98,7 @@ def _in_order(inbox: Inbox, found: list[Listed], needed: float) -> list[Listed]:
         return inbox.queries.contact_weight(contact, inbox.timestamp) + 30 * vip
 
     if len(soon) < needed:
-        later.sort(key=lambda one: (-weight(one.contact) - min(5, (inbox.timestamp - one.opened) / 86400), one.id))
+        later.sort(key=lambda one: (-weight(one.contact) - min(5, (inbox.timestamp - one.opened) / DAY), one.id))
     return sorted(soon, key=nearness) + later
 
 

@@ -5,6 +5,7 @@ from datetime import date
 
 from pydantic import Field
 
+from radlayer.days import DAY
 from radlayer.errors import Problem
 from radlayer.inbox import commitments
 from radlayer.inbox.arguments import Arguments
@@ -25,7 +26,7 @@ from radlayer.verdict import Entry
 
 RECENT = 150
 """Messages looked at in each direction."""
-WARNINGS_SINCE = 180 * 86400
+WARNINGS_SINCE = 180 * DAY
 
 
 class Who(Arguments):

@@ -23,7 +23,7 @@ class Record(Result):
     text: Envelope
 
 
-class Finding(Result):
+class Checked(Result):
     status: dnscheck.Status
     advice: Own
     records: list[Record]
@@ -31,9 +31,9 @@ class Finding(Result):
 
 class DomainReport(Answer):
     domain: Envelope
-    spf: Finding
-    dmarc: Finding
-    dkim: Finding
+    spf: Checked
+    dmarc: Checked
+    dkim: Checked
 
 
 def check_domain(inbox: Inbox, which: Domain) -> DomainReport:
@@ -59,7 +59,7 @@ def check_domain(inbox: Inbox, which: Domain) -> DomainReport:
 
     def build(size: int) -> DomainReport:
         spf, dmarc, dkim = (
-            Finding(
+            Checked(
                 status=status,
                 advice=Own(advice),
                 records=[Record(name=wrap(n), text=wrap(text, size)) for n, text in records[:12]],

@@ -11,9 +11,9 @@ from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import CommitmentItem
 
 _COLUMNS = (
-    *("commitment_id", "direction", "kind", "party", "counterparty_email", "action", "evidence", "due_date", "state"),
-    *("overdue", "confidence", "opened_on", "email_id", "closed_by"),
-)
+    "commitment_id", "direction", "kind", "party", "counterparty_email", "action", "evidence", "due_date", "state",
+    "overdue", "confidence", "opened_on", "email_id", "closed_by",
+)  # fmt: skip
 
 
 def download(inbox: Inbox, filters: commitments.Filters, form: Literal["ics", "csv"]) -> bytes:

@@ -16,6 +16,7 @@ from radlayer.verdict import Entry
 
 Purpose = Literal["acknowledge", "status", "chase", "reply"]
 
+_UNSENT = "Unsent. radlayer cannot send: a person reviews this, fills in the brackets and sends it themselves."
 _ONE_ADDRESS = re.compile(r"(?!.*=\?)[\w.'+=/#-]{1,100}@[\w.-]{1,150}")
 
 
@@ -38,45 +39,40 @@ class Drafted(Answer):
 def draft_reply(inbox: Inbox, which: ById) -> Drafted:
     entry = inbox.entry(which.id)
     thread = [other for other in inbox.queries.thread(entry.thread) if other.counts or other.number == entry.number]
-    blocking = [o for o in thread if o.number == entry.number or inbox.withholds(o) or not (o.sent or o.answered)]
-    stops = {finding.stop for other in blocking for finding in other.verdict.stops}
-    gaps = {gap for other in blocking for gap in other.facts.gaps}
-    reader = (
-        next((person for person in entry.facts.to if person.address not in inbox.owner), None)
-        if entry.sent
-        else entry.facts.sender
-    )
-    draft = None
-    if stops or gaps:
-        where = "This message" if entry.verdict.stops or entry.facts.gaps else "Another message in this thread"
-        note = f"{where} is for a human to handle, so there is no draft."
-    elif any(other.verdict.fraud != "none" for other in blocking):
-        note = "This thread shows signs of fraud, so there is no draft."
-    elif (
-        not reader
-        or not _ONE_ADDRESS.fullmatch(reader.address)
-        or not entry.counts
-        or entry.facts.origin >= Origin.AUTOMATIC
-    ):
-        note = "There is no person to reply to, so there is no draft."
-    else:
+    waiting = [other for other in thread if other.number == entry.number or _waits(inbox, other)]
+    unseen = [other for other in inbox.queries.unseen_in_thread(entry.thread) if other.counts and _waits(inbox, other)]
+    others = (person for person in entry.facts.to if person.address not in inbox.owner)
+    reader, draft = next(others, Address("")) if entry.sent else entry.facts.sender, None
+    if not (refusal := _refusal(entry, waiting + unseen, reader)):
         owed = commitments.opened_by(inbox, [other.number for other in thread])
         owed = [item for item in owed if item.state in ("open", "stale", "snoozed") and _is_with(item, reader)]
-        draft = _draft(
-            inbox, entry, reader, [item for item in owed if item.commitment_id == which.id] or owed[-4:], thread
-        )
-        note = (
-            "Unsent. radlayer cannot send: a person reviews this,"
-            " fills in the brackets and sends it from their own mail."
-        )
+        asked_for = [item for item in owed if item.commitment_id == which.id]
+        draft = _draft(inbox, entry, reader, asked_for or owed[-4:], thread)
+    stops = {finding.stop for other in waiting for finding in other.verdict.stops}
     return Drafted(
         basis=inbox.basis(),
         id=Own(entry.facts.id),
         draft=draft,
         hard_stops=[stop for stop in Stop if stop in stops],
-        not_checked=sorted(gaps),
-        note=Own(note),
+        not_checked=sorted({gap for other in waiting for gap in other.facts.gaps}),
+        note=Own(f"{refusal}, so there is no draft." if refusal else _UNSENT),
     )
+
+
+def _waits(inbox: Inbox, entry: Entry) -> bool:
+    return inbox.withholds(entry) or not (entry.sent or entry.answered)
+
+
+def _refusal(entry: Entry, waiting: list[Entry], reader: Address) -> str:
+    if entry.verdict.stops or entry.facts.gaps:
+        return "This message is for a human to handle"
+    if any(other.verdict.stops or other.facts.gaps for other in waiting):
+        return "Another message in this thread is for a human to handle"
+    if any(other.verdict.fraud != "none" for other in waiting):
+        return "This thread shows signs of fraud"
+    if not _ONE_ADDRESS.fullmatch(reader.address) or not entry.counts or entry.facts.origin >= Origin.AUTOMATIC:
+        return "There is no person to reply to"
+    return ""
 
 
 def _is_with(item: CommitmentItem, reader: Address) -> bool:
@@ -85,27 +81,7 @@ def _is_with(item: CommitmentItem, reader: Address) -> bool:
 
 def _draft(inbox: Inbox, entry: Entry, reader: Address, owed: list[CommitmentItem], thread: list[Entry]) -> Draft:
     answered = {other.facts.id for other in thread if other.answered}
-    lines: list[tuple[Purpose, str]] = []
-    for item in owed:
-        matter = f"“{item.evidence.value}”" if item.evidence else "this"
-        due = f"{item.due_date:%A} {item.due_date.day} {item.due_date:%B}" if item.due_date else ""
-        if item.direction == "owed_to_us":
-            opening = "You wrote" if item.kind == "promise" else "I asked"
-            timing = f" That was due on {due}." if item.overdue else ""
-            lines.append(("chase", f"{opening}: {matter}{timing} Could you let me know where this stands?"))
-        elif item.kind == "request" and item.email_id not in answered:
-            timing = f" I have noted the date, {due}." if due and not item.overdue else ""
-            lines.append(
-                (
-                    "acknowledge",
-                    f"Thanks, I have your request: {matter}{timing}\n\n[Your answer, or when to expect it.]",
-                )
-            )
-        else:
-            apology = f" I'm sorry that this is past its date, {due}." if item.overdue else ""
-            lines.append(
-                ("status", f"An update on this: {matter}{apology}\n\n[Where it stands, and when to expect it.]")
-            )
+    lines = [_paragraph(item, answered=item.email_id in answered) for item in owed]
     lines = lines or [("reply", "[Your follow-up.]" if entry.sent else "Thanks for your message.\n\n[Your reply.]")]
     paragraphs = [
         f"Hi {_first_name(reader.name)}".strip() + ",",
@@ -118,6 +94,20 @@ def _draft(inbox: Inbox, entry: Entry, reader: Address, owed: list[CommitmentIte
         subject=wrap(f"Re: {topic(entry.facts.subject).text}"),
         body=wrap("\n\n".join(paragraphs).strip(), 4_000),
     )
+
+
+def _paragraph(item: CommitmentItem, *, answered: bool) -> tuple[Purpose, str]:
+    matter = f"“{item.evidence.value}”" if item.evidence else "this"
+    due = f"{item.due_date:%A} {item.due_date.day} {item.due_date:%B}" if item.due_date else ""
+    if item.direction == "owed_to_us":
+        opening = "You wrote" if item.kind == "promise" else "I asked"
+        timing = f" That was due on {due}." if item.overdue else ""
+        return "chase", f"{opening}: {matter}{timing} Could you let me know where this stands?"
+    if item.kind == "request" and not answered:
+        timing = f" I have noted the date, {due}." if due and not item.overdue else ""
+        return "acknowledge", f"Thanks, I have your request: {matter}{timing}\n\n[Your answer, or when to expect it.]"
+    apology = f" I'm sorry that this is past its date, {due}." if item.overdue else ""
+    return "status", f"An update on this: {matter}{apology}\n\n[Where it stands, and when to expect it.]"
 
 
 def _first_name(name: str) -> str:

@@ -45,12 +45,12 @@ def inline_inbox(given: list[InlineMessage], now: datetime, mode: Mode) -> tuple
     asserted = {message.sender.address for message, spec in zip(messages, given, strict=True) if spec.known_sender}
     placed = [(message, Place.SENT if message.sender.address in own else Place.MAIL) for message in messages]
     notes = ["Only the messages that were passed were judged, without any mailbox's history."]
-    notes += ["knownSender was asserted by the caller. radlayer did not check it."] * bool(asserted)
+    if asserted:
+        notes.append("knownSender was asserted by the caller. radlayer did not check it.")
     latest = max([now, *(datetime.fromtimestamp(message.time, now.tzinfo) for message in messages)])
     store = judged_in_memory(Account("inline", "inline", own), placed, asserted)
-    return Inbox(store, latest if latest - now < timedelta(days=1) else now, mode=mode, notes=notes), [
-        m.id for m in messages
-    ]
+    inbox = Inbox(store, latest if latest - now < timedelta(days=1) else now, mode=mode, notes=notes)
+    return inbox, [message.id for message in messages]
 
 
 def _is_me(name: str) -> bool:

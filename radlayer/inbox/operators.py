@@ -6,9 +6,9 @@ from typing import get_args
 from radlayer.errors import Problem
 from radlayer.facts import Kind
 from radlayer.hardstops.held import Held
-from radlayer.inbox.arguments import moment
+from radlayer.inbox.dates import moment
 from radlayer.inbox.inbox import Inbox
-from radlayer.search.query import Group, Node, Term
+from radlayer.search.query import DATE_OPERATORS, Group, Node, Term
 from radlayer.sources.changes import Flag
 from radlayer.store import search
 from radlayer.store.search import Search
@@ -34,6 +34,8 @@ def resolved(inbox: Inbox, node: Node) -> Node:
     operator, value = node.operator, node.value.lower().strip()
     if operator == "has" and value.removesuffix("s") == "attachment":
         return Term("filename", ANY_FILE)
+    if operator == "bcc":
+        return Group("AND", (node, Group("NOT", (Term("to", value),))))
     if operator not in ("from", "to", "cc"):
         return node
     if value == "me":
@@ -65,10 +67,12 @@ def instant(inbox: Inbox, term: Term) -> datetime:
 def condition(inbox: Inbox, term: Term) -> Condition:
     value = term.value.lower()
     match term.operator, value:
-        case operator, _ if operator in STARTS + ENDS:
+        case operator, _ if operator in DATE_OPERATORS:
             return search.received(">=" if operator in STARTS else "<", int(instant(inbox, term).timestamp()))
         case "sender", _:
             return search.equals("sender", value)
+        case "bcc", _ if "@" in value and inbox.grant.accounts is None:
+            return search.written_to(value.strip("<>"))
         case "is", _ if value in _FLAGS:
             return search.flagged(_FLAGS[value].value)
         case "is", "read":
@@ -93,6 +97,7 @@ def condition(inbox: Inbox, term: Term) -> Condition:
     choices = {
         "is": "unread, read, starred, important, held, waiting, owed, sent or draft",
         "has": "attachment",
+        "bcc": "a whole address, and a key for all accounts",
         "kind": ", ".join(get_args(Kind)),
         "account": ", ".join(account.name for account in inbox.accounts),
     }

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from radlayer.days import DAY
 from radlayer.facts import Due
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Band
 from radlayer.inbox.states import due_day, state
 from radlayer.mail.domains import domain_of, organisation
 from radlayer.ranking import importance, signals
-from radlayer.ranking.urgency import DAY, IDLE, PRESSING, Urgency, urgency
+from radlayer.ranking.urgency import IDLE, PRESSING, Urgency, urgency
 from radlayer.sources.changes import Flag
 from radlayer.store.lessons import MarkKind
 from radlayer.verdict import Entry, Standing

@@ -1,35 +1,30 @@
-"""Reading one message, or a whole conversation."""
+"""Reading one message."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import Field
 
 from radlayer.inbox import commitments
-from radlayer.inbox.arguments import Arguments, Id, Offset
-from radlayer.inbox.envelope import Envelope, Own, Result, unless_empty, wrap
+from radlayer.inbox.arguments import Offset
+from radlayer.inbox.envelope import Envelope, Result, unless_empty, wrap
 from radlayer.inbox.explanation import ById
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.ranks import Ranks
 from radlayer.inbox.results import Answer, CommitmentItem, Row, fitted, rest
-from radlayer.inbox.rows import hold, row
-from radlayer.mail.message import Address, Event, Message
+from radlayer.inbox.rows import hold, people, row
+from radlayer.mail.message import Event, Message
 from radlayer.mail.quotes import split
 from radlayer.mail.subjects import topic
 from radlayer.verdict import Entry
 
 PAGE = 20_000
-MAX_PEOPLE = MAX_FILES = 20
+MAX_LISTED = 20
+"""Recipients, folders and attachments."""
 
 
 class Passage(ById):
     offset: Offset = Field(0, description="Characters to skip")
     include_quoted: bool = False
-
-
-class Conversation(Arguments):
-    id: Id = Field(description="A thread's id, or any of its messages'")
-    offset: Offset = Field(0, description="Newest messages to skip")
 
 
 class File(Result):
@@ -66,20 +61,6 @@ class Read(Answer):
     commitments: list[CommitmentItem]
 
 
-class Turn(Row):
-    to: list[Envelope] = []
-    text: Envelope | None = None
-    attachments: list[Envelope] = unless_empty([])
-
-
-class Thread(Answer):
-    thread_id: Own
-    turn: Literal["ours", "theirs", "nobody's"]
-    message_count: int
-    messages: list[Turn]
-    commitments: list[CommitmentItem]
-
-
 def read_email(inbox: Inbox, passage: Passage) -> Read:
     entry, basis = inbox.entry(passage.id), inbox.basis()
     email = row(
@@ -97,8 +78,8 @@ def read_email(inbox: Inbox, passage: Passage) -> Read:
     owed = commitments.opened_by(inbox, [entry.number])
 
     def build(size: int) -> Read:
-        few = max(1, size * MAX_PEOPLE // PAGE)
-        people, files = len(message.to[few:]) + len(message.cc[few:]), len(message.attachments[few:])
+        few = max(1, size * MAX_LISTED // PAGE)
+        readers, files = len(message.to[few:]) + len(message.cc[few:]), len(message.attachments[few:])
         return Read(
             basis=basis,
             email=email.model_copy(
@@ -110,7 +91,7 @@ def read_email(inbox: Inbox, passage: Passage) -> Read:
                 *rest(
                     "characters of quoted history", folded, "Call again with includeQuoted=true, or call read_thread."
                 ),
-                *rest("recipients", people, "Search with to:ADDRESS to check for one."),
+                *rest("recipients", readers, "Search with to:ADDRESS to check for one."),
                 *rest("attachments", files, "read_attachment takes any index."),
                 *rest("commitments", len(owed[min(few, 5) :]), "Call list_commitments with the party."),
             ],
@@ -127,10 +108,6 @@ def _own_text(message: Message, *, folding: bool) -> str:
     return "\n\n".join(filter(None, [parts.new, parts.trailer]))
 
 
-def _people(people: list[Address], limit: int) -> list[Envelope]:
-    return [wrap(str(person), 160) for person in people[:limit]]
-
-
 def _details(inbox: Inbox, entry: Entry, message: Message, few: int) -> dict[str, object]:
     places = inbox.queries.locations(entry.number)
     folders = dict.fromkeys(
@@ -138,9 +115,9 @@ def _details(inbox: Inbox, entry: Entry, message: Message, few: int) -> dict[str
     )
     unsubscribe = message.headers.get("list-unsubscribe")
     return {
-        "to": _people(message.to, few),
-        "cc": _people(message.cc, few),
-        "reply_to": _people(message.reply_to, 3),
+        "to": people(message.to, few),
+        "cc": people(message.cc, few),
+        "reply_to": people(message.reply_to, 3),
         "rfc_message_id": wrap(message.rfc_id) if message.rfc_id else None,
         "list_unsubscribe": wrap(unsubscribe, 600) if unsubscribe else None,
         "folders": [wrap(name, 60) for name in list(folders)[:few]],
@@ -164,70 +141,3 @@ def _invitation(inbox: Inbox, event: Event) -> Invitation:
         organiser=wrap(event.organiser),
         cancelled=event.method == "CANCEL",
     )
-
-
-def read_thread(inbox: Inbox, conversation: Conversation) -> Thread:
-    """The budget goes to the newest messages first. The message that was asked for is always among them."""
-    asked, ranks, basis = inbox.entry(conversation.id), Ranks(inbox), inbox.basis()
-    thread = inbox.queries.thread(asked.thread)[::-1]
-    owed = commitments.opened_by(inbox, [entry.number for entry in thread[:200]])[::-1]
-    page = thread[conversation.offset : conversation.offset + 40]
-    extra = [asked] * (not conversation.offset)
-    bodies = inbox.queries.bodies(entry.number for entry in page + extra)
-    texts = {
-        entry.number: ""
-        if inbox.withholds(entry)
-        else _turn_text(bodies[entry.number], oldest=entry.number == thread[-1].number)
-        for entry in page + extra
-    }
-
-    def build(size: int) -> Thread:
-        chosen, spent = list[Entry](), 0
-        for entry in page:
-            spent += min(len(texts[entry.number]), size // 3) + 700
-            if chosen and spent > size:
-                break
-            chosen.append(entry)
-        end = conversation.offset + len(chosen)
-        chosen += [entry for entry in extra if all(entry.number != other.number for other in chosen)]
-        cut = sum(len(texts[entry.number]) > size // 3 for entry in chosen)
-        return Thread(
-            basis=basis,
-            thread_id=Own(asked.thread),
-            turn=_whose_turn(thread, owed),
-            message_count=len(thread),
-            messages=[
-                _turn(inbox, ranks, entry, bodies[entry.number], texts[entry.number], size // 3) for entry in chosen
-            ],
-            commitments=owed[: 1 + size // 3_000],
-            left_out=[
-                *rest("older messages", len(thread) - end, f"Call again with offset={end}."),
-                *rest("ends of long messages", cut, "Call read_email on those that end in an ellipsis."),
-                *rest("commitments", len(owed[1 + size // 3_000 :]), "Call list_commitments with the party."),
-            ],
-        )
-
-    return build(600_000) if inbox.grant.is_owner else fitted(build, 24_000)
-
-
-def _turn_text(message: Message, *, oldest: bool) -> str:
-    parts = split(message.text)
-    return message.text if parts.history and (oldest or topic(message.subject).is_forward) else parts.new
-
-
-def _turn(inbox: Inbox, ranks: Ranks, entry: Entry, message: Message, text: str, limit: int) -> Turn:
-    if inbox.withholds(entry):
-        return row(inbox, ranks.of(entry), Turn)
-    names = [wrap(file.name, 100) for file in message.attachments[:5] if file.name]
-    return row(
-        inbox, ranks.of(entry), Turn, to=_people(message.to, 3), text=wrap(text, max(limit, 2)), attachments=names
-    )
-
-
-def _whose_turn(thread: list[Entry], owed: list[CommitmentItem]) -> Literal["ours", "theirs", "nobody's"]:
-    directions = [item.direction for item in owed if item.state in ("open", "stale", "snoozed")]
-    if directions:
-        return "ours" if directions[0] == "owed_by_us" else "theirs"
-    last = next((entry for entry in thread if entry.counts), None)
-    standing = last.verdict.standing if last and not last.sent else None
-    return "ours" if standing and standing.asks > 0.25 and not standing.settled else "nobody's"

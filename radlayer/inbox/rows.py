@@ -9,6 +9,7 @@ from radlayer.inbox.envelope import Envelope, Own, wrap
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.ranks import Rank
 from radlayer.inbox.results import Difference, Hold, Reason, Row
+from radlayer.mail.message import Address
 from radlayer.verdict import Entry, Place
 
 WITHHELD = Own(
@@ -28,6 +29,10 @@ R = TypeVar("R", bound=Row)
 def shown(inbox: Inbox, entry: Entry, text: str, limit: int | None = 300) -> Envelope | None:
     """Some text of a message, unless that message is withheld."""
     return None if inbox.withholds(entry) else wrap(text, limit)
+
+
+def people(addresses: list[Address], limit: int) -> list[Envelope]:
+    return [wrap(str(person), 160) for person in addresses[:limit]]
 
 
 def row(inbox: Inbox, rank: Rank, kind: type[R], **extra: Any) -> R:

@@ -8,13 +8,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from radlayer.days import DAY
 from radlayer.inbox.arguments import Inline, Offset, Short
 from radlayer.inbox.envelope import Envelope, Own, unless_empty, wrap
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.operators import ALL_TIME, ENDS, STARTS, condition, instant, resolved
 from radlayer.inbox.ranks import Rank, Ranks
 from radlayer.inbox.results import Answer, Row, fitted, rest
-from radlayer.inbox.rows import row
+from radlayer.inbox.rows import people, row
 from radlayer.mail.message import Message
 from radlayer.mail.quotes import split
 from radlayer.search import excerpts
@@ -24,7 +25,7 @@ from radlayer.store.search import Hit, Search
 
 RANKED = 200
 """This many of the newest matches are ranked, with the newest that match in their subject. The rest follow by date."""
-HALF_LIFE = 180 * 86400
+HALF_LIFE = 180 * DAY
 
 Match = Literal["subject", "sender", "filename", "text", "attachment", "quote"]
 
@@ -68,22 +69,14 @@ def search(inbox: Inbox, query: Query) -> Results:
     if words and query.sort == "relevance" and not any(" " in word for word in words) and len(words) > 1:
         hits = _with_meaning(inbox, parsed, hits, " ".join(words))
     page = [hit.number for hit in hits[query.offset : query.offset + query.limit]]
-    entries, bodies, ranks, pattern = (
-        inbox.queries.by_numbers(page),
-        inbox.queries.bodies(page),
-        Ranks(inbox),
-        excerpts.pattern(words),
-    )
+    entries, bodies = inbox.queries.by_numbers(page), inbox.queries.bodies(page)
+    ranks, pattern = Ranks(inbox), excerpts.pattern(words)
     found = [_found(inbox, ranks.of(entries[number]), bodies[number], pattern) for number in page]
     basis = inbox.basis()
     if not hits:
-        covered = (
-            f" The index covers {basis.covers_from} to {basis.covers_to}."
-            if basis.covers_to
-            else " The index is empty."
-        )
-        advice = " Every term must match: try fewer, or OR between them." * (len(parsed.members) > 1)
-        basis.notes.append(Own(f"Nothing found.{covered}{advice}"))
+        covered = f"covers {basis.covers_from} to {basis.covers_to}" if basis.covers_to else "is empty"
+        advice = " Every term must match: try fewer, or OR between them." if len(parsed.members) > 1 else ""
+        basis.notes.append(Own(f"Nothing found. The index {covered}.{advice}"))
 
     def build(size: int) -> Results:
         end = query.offset + min(size, len(found))
@@ -162,7 +155,7 @@ def _found(inbox: Inbox, rank: Rank, message: Message, pattern: re.Pattern[str] 
         inbox,
         rank,
         Found,
-        to=[wrap(str(person), 160) for person in message.to[:3]] if rank.entry.sent else [],
+        to=people(message.to, 3) if rank.entry.sent else [],
         excerpt=wrap(max(shown.values(), key=lambda pair: pair[1], default=("", 0))[0]),
         matched=[place for place, text in fields.items() if pattern and pattern.search(excerpts.unaccented(text))]
         + [place for place, (_, count) in shown.items() if count],

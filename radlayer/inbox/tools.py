@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pydantic import ValidationError
 
@@ -19,6 +19,7 @@ from radlayer.inbox import (
     reading,
     search,
     status,
+    threads,
     triage,
 )
 from radlayer.inbox.arguments import Arguments
@@ -36,11 +37,11 @@ class Tool:
 
     @property
     def arguments(self) -> type[Arguments]:
-        return list(self.function.__annotations__.values())[1]  # type: ignore[no-any-return]
+        return cast(type[Arguments], list(self.function.__annotations__.values())[1])
 
     @property
     def result(self) -> type[Answer]:
-        return self.function.__annotations__["return"]  # type: ignore[no-any-return]
+        return cast(type[Answer], self.function.__annotations__["return"])
 
     @cached_property
     def definition(self) -> dict[str, Any]:
@@ -93,68 +94,109 @@ TOOLS = {
     tool.name: tool
     for tool in (
         Tool(
-            *("triage_inbox", "Triage the inbox", "triage", triage.triage_inbox),
+            "triage_inbox",
+            "Triage the inbox",
+            "triage",
+            triage.triage_inbox,
             "Start here. One call gives the whole morning: what cannot wait, what matters but can, open commitments"
             " both ways, and mail held for a human. Needs no arguments.",
         ),
         Tool(
-            *("list_right_now", "What cannot wait", "triage", triage.list_right_now),
+            "list_right_now",
+            "What cannot wait",
+            "triage",
+            triage.list_right_now,
             "Use to ask whether anything needs the owner now. One row for each thread. Empty on a quiet day.",
         ),
         Tool(
-            *("why_surfaced", "Explain a score", "triage", explanation.why_surfaced),
+            "why_surfaced",
+            "Explain a score",
+            "triage",
+            explanation.why_surfaced,
             "Use to ask why a message ranks high, was buried, or is held."
             " Gives the parts of its score and any signs of fraud.",
         ),
         Tool(
-            *("list_commitments", "Who owes what", "triage", commitments.list_commitments),
+            "list_commitments",
+            "Who owes what",
+            "triage",
+            commitments.list_commitments,
             "Use for promises and requests. owed_by_us: who is waiting on the owner. owed_to_us: who to chase."
             " Overdue first.",
         ),
         Tool(
-            *("triage", "Judge one message", "triage", triage.triage),
+            "triage",
+            "Judge one message",
+            "triage",
+            triage.triage,
             "Use to judge one message that you pass in: scores, hard stops and commitments. It is not stored.",
         ),
         Tool(
-            *("draft_reply", "Draft a reply", "draft", drafts.draft_reply),
+            "draft_reply",
+            "Draft a reply",
+            "draft",
+            drafts.draft_reply,
             "Use for text that a person will review and send: an acknowledgement, a status or a chase."
-            " Nothing is sent or"
-            " saved. Under any hard stop the draft is null.",
+            " Nothing is sent or saved. Under any hard stop the draft is null.",
         ),
         Tool(
-            *("search", "Search mail", "read", search.search),
+            "search",
+            "Search mail",
+            "read",
+            search.search,
             'Use to find mail in all accounts. The query takes words, "phrases", OR, -, ( ), from: to: cc: subject:'
             " filename: has:attachment in: label: after: before: newer_than:3d older_than: kind: account: and"
             " is:unread|starred|held|waiting|owed. from:me is sent mail.",
         ),
         Tool(
-            *("read_email", "Read a message", "read", reading.read_email),
+            "read_email",
+            "Read a message",
+            "read",
+            reading.read_email,
             "Use to read one message: headers, text with links, attachments' names and any hard stop.",
         ),
         Tool(
-            *("read_thread", "Read a conversation", "read", reading.read_thread),
+            "read_thread",
+            "Read a conversation",
+            "read",
+            threads.read_thread,
             "Use to see where a conversation ended up: newest first, without repeated quotes, with whose turn it is.",
         ),
         Tool(
-            *("read_attachment", "Read an attachment", "read", attachments.read_attachment),
+            "read_attachment",
+            "Read an attachment",
+            "read",
+            attachments.read_attachment,
             "Use for the text of a PDF, Office, CSV, HTML or calendar attachment, in pages.",
         ),
         Tool(
-            *("brief_contact", "Brief on a contact", "read", contacts.brief_contact),
+            "brief_contact",
+            "Brief on a contact",
+            "read",
+            contacts.brief_contact,
             "Use before a call or a reply. For a person or company: the last exchange each way, threads,"
             " open items, warnings.",
         ),
         Tool(
-            *("list_changes", "What is new", "triage", changes.list_changes),
+            "list_changes",
+            "What is new",
+            "triage",
+            changes.list_changes,
             "Use to poll, or to ask what changed: new mail, new stops, commitments opened or closed."
             " Pass back the cursor.",
         ),
         Tool(
-            *("check_domain", "Check a domain", "triage", domains.check_domain),
+            "check_domain",
+            "Check a domain",
+            "triage",
+            domains.check_domain,
             "Use for the SPF, DKIM and DMARC of the owner's domain, or of one that they have written to.",
         ),
         Tool(
-            *("mailbox_status", "What radlayer can see", "triage", status.mailbox_status),
+            "mailbox_status",
+            "What radlayer can see",
+            "triage",
+            status.mailbox_status,
             "Use to check coverage and freshness, or when mail seems missing: accounts, folders,"
             " faults and their fixes.",
         ),

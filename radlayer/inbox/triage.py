@@ -9,7 +9,8 @@ from pydantic import Field
 from radlayer.facts import Kind
 from radlayer.hardstops.held import Held, held
 from radlayer.inbox import commitments
-from radlayer.inbox.arguments import Inline, InlineMessage, Offset, Short, Tenanted, moment
+from radlayer.inbox.arguments import Inline, InlineMessage, Offset, Short, Tenanted
+from radlayer.inbox.dates import moment
 from radlayer.inbox.envelope import Result
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.ranks import IMPORTANT, Rank, Ranks, one_per_thread

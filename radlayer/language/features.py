@@ -14,9 +14,9 @@ from radlayer.language.reading import Reading
 Array = NDArray[Any]
 
 ACTS = (
-    *("request", "promise", "deliver", "confirm", "cancel", "move", "stall", "chase"),
-    *("money", "banking", "decision", "injection", "pressure", "emergency", "resolved"),
-)
+    "request", "promise", "deliver", "confirm", "cancel", "move", "stall", "chase",
+    "money", "banking", "decision", "injection", "pressure", "emergency", "resolved",
+)  # fmt: skip
 KINDS = ("person", "invoice", "receipt", "calendar", "newsletter", "notification", "pitch", "bounce", "auto-reply")
 VIEWS = (*ACTS, "request", "promise")
 """The word model scores the last two again, as real mail rather than written mail would have them."""
@@ -53,8 +53,10 @@ class Batch:
         self.message = np.repeat(np.arange(len(readings)), self.counts)
         self.position = np.arange(len(sentences)) - self.firsts[self.message]
         self.cues = np.frombuffer(b"".join([_bits(s.cues) for s in sentences]), np.uint8).reshape(len(sentences), -1)
-        self.message_cues = np.maximum.reduceat(self.cues, self.firsts)
-        self.message_lengths = np.add.reduceat(self.lengths, self.firsts)
+        self.own = (self.position > 0) | ~np.array([reading.topic.is_reply for reading in readings])[self.message]
+        """A reply's subject is somebody else's words, and says nothing of the reply as a whole."""
+        self.message_cues = np.maximum.reduceat(self.cues * self.own[:, None], self.firsts)
+        self.message_lengths = np.add.reduceat(self.lengths * self.own, self.firsts).clip(2)
         self.settings = np.array([structs.astuple(reading.setting) for reading in readings], float)
         self.addressees = np.array([named for reading in readings for named in reading.addressees])
 

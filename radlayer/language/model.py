@@ -42,7 +42,7 @@ class Model:
         found += self.weights.take(rows[:, 2], axis=0)
         sums = np.add.reduceat(found, batch.starts, dtype=np.int32)
         acts = sums[:, :split] * arrays["scale"][:split] / np.sqrt(batch.lengths)[:, None]
-        traits = np.add.reduceat(sums[:, split:], batch.firsts) * arrays["scale"][split:]
+        traits = np.add.reduceat(sums[:, split:] * batch.own[:, None], batch.firsts) * arrays["scale"][split:]
         return (
             acts + batch.cues @ arrays["cue_weights"][:, :split] + arrays["bias"][:split],
             traits / np.sqrt(batch.message_lengths)[:, None]

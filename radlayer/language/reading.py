@@ -18,9 +18,9 @@ from radlayer.mail.subjects import Topic, topic
 from radlayer.owner import Owner, name_words
 
 OPENING, BULK_OPENING = 1_800, 500
-"""Every sentence within this many characters of the start is scored. Later ones are if they hold one of these cues."""
-BULK_NOTABLE = frozenset({"owing", "voucher", "bank", "notice", "machine", "reader", "steer"})
-NOTABLE = BULK_NOTABLE | {"request", "promise", "pay", "decision"}
+"""Every sentence within this many characters of the start is scored. Later ones need a notable or an alarming cue."""
+ALARMING = frozenset({"owing", "voucher", "bank", "notice", "machine", "reader", "steer"})
+NOTABLE = ALARMING | {"request", "promise", "pay", "decision"}
 MAX_SENTENCES = 40
 
 _UNSUBSCRIBE = frozenset({"unsubscribe"})
@@ -68,7 +68,7 @@ def read_all(messages: list[Message], owner: Owner) -> list[Reading]:
     found = passages(texts)
     for opening, own, end, skimmed in zip(found, parts, ends, bulk, strict=True):
         if later := own.new[end:]:
-            opening += notable(later, plain(later), BULK_NOTABLE if skimmed else NOTABLE, MAX_SENTENCES)
+            opening += notable(later, plain(later), ALARMING if skimmed else NOTABLE, MAX_SENTENCES)
     return list(map(partial(_reading, owner), messages, parts, topics, sources, bulk, found))
 
 

@@ -18,7 +18,8 @@ MAX_PAGES = 500
 Office = Literal["docx", "xlsx", "pptx"]
 _OFFICE: dict[str, Office] = {"wordprocessingml": "docx", "spreadsheetml": "xlsx", "presentationml": "pptx"}
 _TEXT = (".txt", ".csv", ".tsv", ".md", ".log", ".ics", ".json")
-_OLE = b"\xd0\xcf\x11\xe0"
+OLE = b"\xd0\xcf\x11\xe0"
+"""How Microsoft's older container starts, which holds .msg files and encrypted documents."""
 
 
 class Extracted(NamedTuple):
@@ -37,7 +38,7 @@ def extract(part: Part, room: int) -> Extracted:
         return Extracted("", "too-large")
     if b"%PDF-" in content[:1024]:
         found = _pdf(content, room)
-    elif office and content.startswith((b"PK", _OLE)):
+    elif office and content.startswith((b"PK", OLE)):
         found = _office(content, office)
     elif part.media_type == "text/html" or name.endswith((".html", ".htm")):
         found = _html(structs.replace(part, content=content[: 2 * max(room, 0)]))
@@ -68,7 +69,7 @@ def _pdf(content: bytes, room: int) -> Extracted:
 def _office(content: bytes, form: Office) -> Extracted:
     import office_oxide
 
-    if content.startswith(_OLE):  # Office wraps an encrypted document in its older container.
+    if content.startswith(OLE):  # Office wraps an encrypted document in its older container.
         return Extracted("", "encrypted")
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import disarm
 
+from radlayer.days import DAY
 from radlayer.mail.message import Address
 
 _ENCODED_WORDS = re.compile(r"(?:=\?[\w*.:-]+\?[bqBQ]\?[^?]*\?=(?:\s+(?==\?))?)+")
@@ -83,7 +84,7 @@ def moment(value: str) -> tuple[int, int]:
     """Seconds since 1970 and the UTC offset of a date header, or zeros if it holds no possible date."""
     try:
         if fields := parsedate_tz(value) or parsedate_tz(" ".join(_COMMENT.sub("", value).split())):
-            offset = fields[9] if fields[9] and abs(fields[9]) < 86400 else 0
+            offset = fields[9] if fields[9] and abs(fields[9]) < DAY else 0
             when = datetime(*fields[:5], min(fields[5], 59), tzinfo=UTC)
         else:
             when, offset = datetime.fromisoformat(value.strip()).astimezone(UTC), 0

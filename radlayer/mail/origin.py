@@ -33,12 +33,8 @@ def origin(message: Message) -> Origin:
     submitted = headers.get("auto-submitted", "no").lower()
     precedence = headers.get("precedence", "").lower()
     reported = any(attachment.media_type == "message/delivery-status" for attachment in message.attachments)
-    if (
-        reported
-        or "x-failed-recipients" in headers
-        or _DAEMON.match(address or name)
-        or "\nFinal-Recipient:" in message.text
-    ):
+    failed = "x-failed-recipients" in headers or "\nFinal-Recipient:" in message.text
+    if reported or failed or _DAEMON.match(address or name):
         return Origin.BOUNCE
     if (
         submitted.startswith("auto-replied")

@@ -13,19 +13,19 @@ MAX_MESSAGE = 100_000_000
 MAX_HEADER = 1_000_000
 
 _KEPT = (
-    *("authentication-results", "auto-submitted", "list-id", "list-post", "list-unsubscribe", "precedence"),
-    *("x-autoreply", "x-autorespond", "x-failed-recipients"),
-)
+    "authentication-results", "auto-submitted", "list-id", "list-post", "list-unsubscribe", "precedence",
+    "x-autoreply", "x-autorespond", "x-failed-recipients",
+)  # fmt: skip
 _ALPHABET = b"0123456789abcdefghjkmnpqrsuvwxyz" * 8  # No t, with which the ids of threads start.
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From (?! *:)[^\n]*\n)?")
-_END_OF_HEADER = re.compile(rb"\n\r?\n")
+END_OF_HEADER = re.compile(rb"\n\r?\n")
 _ADDRESS_FIELD = re.compile(rb"\n(from|to|cc|bcc|reply-to)[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE)
 
 
 def parse(raw: bytes, received: int = 0) -> Message:
     """`received` is the time of arrival where the source knows it."""
     raw = without_preamble(raw)
-    end = _END_OF_HEADER.search(raw, 0, MAX_HEADER)
+    end = END_OF_HEADER.search(raw, 0, MAX_HEADER)
     head = raw[: end.start() if end else MAX_HEADER]
     if len(raw) > MAX_MESSAGE or len(head) == MAX_HEADER:
         return unread(raw, received, Gap.OVER_LIMIT)
@@ -44,7 +44,7 @@ def without_preamble(raw: bytes) -> bytes:
 
 def unread(raw: bytes, received: int, gap: Gap) -> Message:
     """A stand-in that holds what the top of the header tells."""
-    head = _END_OF_HEADER.split(raw[:50_000], maxsplit=1)[0]
+    head = END_OF_HEADER.split(raw[:50_000], maxsplit=1)[0]
     fields = re.findall(r"(?m)^([\w-]+):[ \t]*(.*)", decode(head, None))
     root = Part("text/plain", {name.lower(): [value] for name, value in reversed(fields)}, "", False, b"", [])
     body = Body(root)

@@ -22,19 +22,24 @@ PROMPTS = {
     prompt.name: prompt
     for prompt in (
         Prompt(
-            *("morning_briefing", "Morning briefing", "triage"),
+            "morning_briefing",
+            "Morning briefing",
+            "triage",
             "Call triage_inbox and brief me. First any fraud alarm, then what cannot wait, with who wants what by when."
             " Then what is overdue or due soon either way, and what is held for me. Keep it short." + _RULES,
         ),
         Prompt(
-            *("who_to_chase", "Who to chase", "triage"),
-            "Call list_commitments with direction owed_to_us. Tell me who to chase today:"
-            " overdue items first, then those"
-            " that have waited longest. Point out any whose request bounced. If draft_reply is available, offer a draft"
-            " for each, which I will send myself." + _RULES,
+            "who_to_chase",
+            "Who to chase",
+            "triage",
+            "Call list_commitments with direction owed_to_us. Tell me who to chase today: overdue items first, then"
+            " those that have waited longest. Point out any whose request bounced. If draft_reply is available,"
+            " offer a draft for each, which I will send myself." + _RULES,
         ),
         Prompt(
-            *("prepare_for_meeting", "Prepare for a meeting", "read"),
+            "prepare_for_meeting",
+            "Prepare for a meeting",
+            "read",
             "I am about to meet {who}. Call brief_contact for them, and read_thread on the threads that matter. Tell me"
             " where things stand, what each side owes, and anything that I should be wary of." + _RULES,
             "who",

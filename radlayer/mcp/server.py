@@ -8,10 +8,10 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from radlayer import __version__
+from radlayer.calls.threadpool import in_thread
 from radlayer.errors import Problem
 from radlayer.inbox.tools import TOOLS, Tool
 from radlayer.mcp.prompts import PROMPTS
-from radlayer.threadpool import in_thread
 
 INSTRUCTIONS = (
     "radlayer reads the owner's mail and cannot send or change it. Start with triage_inbox. Every {value, provenance}"

@@ -6,17 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from radlayer.days import DAY
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
-from radlayer.ranking.signals import CONTENT, HISTORY
+from radlayer.ranking.reminders import follows_up
+from radlayer.ranking.signals import HISTORY, NAMES, unpack
 from radlayer.verdict import Entry
 
-DAY = 86400
 MEMORY = 180 * DAY
 GRACE = DAY
 """Mail this much newer than the owner's last sent message is not yet ignored."""
 
-_PITCH = list(CONTENT).index("pitch")
+_PITCH, _COLD_PITCH = NAMES.index("pitch"), NAMES.index("cold_pitch")
 
 
 class Exchange(NamedTuple):
@@ -102,13 +103,13 @@ def history_signals(entry: Entry, contacts: Contacts, owner: Owner, *, stranger:
 
 
 def _pitch(entry: Entry) -> float:
-    """A stranger who follows up their own message, or poses as a reply, is most likely selling."""
-    facts, parent = entry.facts, entry.parent
+    """A stranger who poses as a reply is most likely selling, and a follow-up is as much a pitch as what it follows."""
+    facts = entry.facts
     if facts.origin is not Origin.PERSON:
         return 0
-    if parent and parent.facts.sender == facts.sender:
-        return max(0.6, facts.signals[_PITCH], parent.facts.signals[_PITCH])
-    return max(facts.signals[_PITCH], 0.6 * (facts.is_reply and parent is None))
+    if earlier := follows_up(entry):
+        return max(facts.signals[_PITCH] / 2, unpack(earlier.verdict.signals)[_COLD_PITCH])
+    return max(facts.signals[_PITCH], 0.6 * (facts.is_reply and entry.parent is None))
 
 
 def _between(times: list[int], start: int, end: int) -> int:

@@ -11,7 +11,8 @@ from radlayer.language.reading import Reading
 from radlayer.mail.origin import Origin
 from radlayer.ranking.signals import CONTENT
 
-_PRESSING_CUES = ("asap", "sameday", "relaxed", "emergency", "when")
+_PRESSING_CUES = ("asap", "sameday", "relaxed", "emergency", "when", "distant")
+_WANTS = frozenset({"request", "decision", "money", "emergency"})
 _IN_ORDER = itemgetter(*CONTENT)
 
 
@@ -42,13 +43,23 @@ def kind(reading: Reading, scores: Scores, *, invitation: bool) -> Kind:
     return max(leanings)[1]
 
 
-def best_chances(reading: Reading, scores: Scores) -> dict[str, float]:
-    """Each act's best chance in the sentences that are not put to somebody else."""
+def own_cues(reading: Reading) -> Cues:
+    return frozenset().union(*[sentence.cues for sentence in reading.sentences[reading.topic.is_reply :]])
+
+
+def is_advert(kind: Kind, cues: Cues) -> bool:
+    """Its pleas and deadlines are for everyone, and so bind nobody."""
+    return kind == "newsletter" and "notice" not in cues
+
+
+def best_chances(reading: Reading, scores: Scores, *, advert: bool) -> dict[str, float]:
+    """Each act's best chance in the writer's own sentences that are not put to somebody else."""
     best = dict.fromkeys(ACTS, 0.0)
-    for position, acts in scores.acts.items():
-        for act, value in acts.items():
-            if value > best[act] and (reading.addressees[position] >= 0 or act == "resolved"):
-                best[act] = value
+    for position, acts in scores.acts.items() if not advert else ():
+        if position or not reading.topic.is_reply:
+            for act, value in acts.items():
+                if value > best[act] and (reading.addressees[position] >= 0 or act == "resolved"):
+                    best[act] = value
     return best
 
 
@@ -86,4 +97,12 @@ def content_signals(reading: Reading, traits: dict[str, float], best: dict[str, 
 
 def pressing_signals(traits: dict[str, float], best: dict[str, float], cues: Cues) -> list[float]:
     """What suggests that a message needs its reader on the day it arrives."""
-    return [traits["pressing"], best["emergency"], best["chase"], *map(cues.__contains__, _PRESSING_CUES)]
+    acts = best["emergency"], best["chase"], best["request"], max(best["resolved"], best["cancel"])
+    return [traits["pressing"], *acts, *map(cues.__contains__, _PRESSING_CUES)]
+
+
+def gist(reading: Reading, scores: Scores) -> str:
+    wants = [(chance, -n) for n, acts in scores.acts.items() for act, chance in acts.items() if n and act in _WANTS]
+    if wants and max(wants)[0] >= 0.25:
+        return reading.sentences[-max(wants)[1]].text
+    return next((sentence.text for sentence in reading.sentences[1:6] if len(sentence.words) > 4), "")[:200]

@@ -1,13 +1,11 @@
 """Learns how this owner differs from the shipped model, from what they answered."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from radlayer.days import DAY
 from radlayer.ranking.importance import Personal, shipped
 from radlayer.ranking.signals import NAMES
 
-DAY = 86400
 MEMORY = 365 * DAY
 MAX_LESSONS = 3_000
 PATIENCE = 14 * DAY
@@ -20,19 +18,16 @@ FIXED = ("emergency", "notice", "decision", "money", "automatic")
 """Nobody replies to a failed payment. These keep their shipped weights."""
 
 
-class Lesson(NamedTuple):
-    time: int
-    answered: int
-    signals: bytes
+def learn(lessons: list[tuple[int, int, bytes]], boundary: int) -> Personal | None:
+    """A logistic regression by Newton's method, from when messages came, when they were answered, and their signals.
 
-
-def learn(lessons: list[Lesson], boundary: int) -> Personal | None:
-    """A logistic regression by Newton's method. Replies after `boundary` were not knowable, and do not count."""
-    waits = np.array([lesson.answered - lesson.time if 0 < lesson.answered < boundary else -1 for lesson in lessons])
+    Replies after `boundary` were not knowable, and do not count.
+    """
+    waits = np.array([answered - time if 0 < answered < boundary else -1 for time, answered, _ in lessons])
     answers = (waits >= 0) & (waits < PATIENCE)
     if answers.sum() < 3:
         return None
-    signals = np.frombuffer(b"".join(lesson.signals for lesson in lessons), "<f2").reshape(-1, len(NAMES)).astype(float)
+    signals = np.frombuffer(b"".join(packed for _, _, packed in lessons), "<f2").reshape(-1, len(NAMES)).astype(float)
     means = signals.mean(axis=0)
     centred = signals - means
     offset = centred @ shipped().weights

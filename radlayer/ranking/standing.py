@@ -1,5 +1,6 @@
 """Follows a thread to see which of its messages still wait for the owner, and until when."""
 
+from radlayer.days import HOUR
 from radlayer.facts import Due, Facts
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
@@ -47,7 +48,7 @@ def _standing(entry: Entry, waiting: list[tuple[Entry, Standing]]) -> Standing:
         and max(before.asks for before in own) > 0.3
     ):
         standing.since, standing.asks = own[-1].since, max(standing.asks, own[-1].asks)
-        standing.chases = own[-1].chases + (facts.time - own[-1].since > 3600)
+        standing.chases = own[-1].chases + (facts.time - own[-1].since > HOUR)
     return standing
 
 
@@ -57,7 +58,7 @@ def _settle(standing: Standing, earlier: Entry, later: Entry, owner: Owner) -> N
     if later.sent or facts.sender.address in owner.delegates:
         standing.settled_by = "answer"
     elif owner.party(facts.sender.address) == owner.party(asker):
-        if _ends_it(facts):
+        if ends_it(facts):
             standing.settled_by = "sender"
         elif facts.due or "relaxed" in facts.tells:
             standing.settled_by = "later"
@@ -67,7 +68,7 @@ def _settle(standing: Standing, earlier: Entry, later: Entry, owner: Owner) -> N
         standing.settled = facts.time
 
 
-def _ends_it(facts: Facts) -> bool:
+def ends_it(facts: Facts) -> bool:
     if facts.signals[_ASKS] > 0.5 or any(act.chance("chase") > 0.4 for act in facts.acts):
         return False
     cued = any({"resolved", "cancel"}.intersection(act.cues) or act.chance("confirm") > 0.4 for act in facts.acts)

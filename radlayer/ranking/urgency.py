@@ -3,10 +3,9 @@
 from datetime import date, datetime
 from typing import NamedTuple
 
+from radlayer.days import DAY, HOUR, day_start, working_days
 from radlayer.verdict import Standing
-from radlayer.workdays import working_days
 
-HOUR, DAY = 3600, 86400
 IDLE = 5.0
 PRESSING = 60.0
 """The least urgency of anything in Right Now."""
@@ -61,7 +60,7 @@ def last_moment(standing: Standing | None, arrived: int) -> int:
         return 0
     last = arrived + 5 * DAY if standing.pressing > 0.3 or standing.chases else 0
     if standing.due:
-        last = max(last, int(datetime.fromisoformat(f"{standing.due.day}T00:00Z").timestamp()) + 2 * DAY)
+        last = max(last, day_start(standing.due.day) + 2 * DAY)
     return min(last, standing.settled or last)
 
 

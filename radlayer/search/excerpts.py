@@ -1,6 +1,7 @@
 """The stretch of a text that shows why it matched."""
 
 import re
+from itertools import islice
 
 import disarm
 
@@ -22,14 +23,10 @@ def unaccented(text: str) -> str:
 def excerpt(text: str, words: re.Pattern[str] | None) -> tuple[str, int]:
     """Around the place where the most different words come together, and how many do."""
     text = re.sub(r" ?<https?://[^\s>]*>", "", text[:SCANNED])
-    hits = (
-        [(hit.start(), hit[0]) for hit, _ in zip(words.finditer(unaccented(text)), range(30), strict=False)]
-        if words
-        else []
-    )
+    hits = [(hit.start(), hit[0]) for hit in islice(words.finditer(unaccented(text)), 30)] if words else []
     count, first = max(
         ((len({w for at, w in hits if 0 <= at - start < LENGTH - 60}), -start) for start, _ in hits), default=(0, 0)
     )
     start = text.rfind(" ", max(0, -first - 80), max(0, -first - 40)) + 1 or max(0, -first - 40)
     shown = " ".join(text[start : start + 3 * LENGTH].split())
-    return "…" * bool(start) + shown[:LENGTH] + "…" * (len(shown) > LENGTH), count
+    return f"{'…' if start else ''}{shown[:LENGTH]}{'…' if len(shown) > LENGTH else ''}", count

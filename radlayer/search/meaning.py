@@ -51,9 +51,8 @@ class Encoder:
         """Of unit length, in steps of 1/127."""
         ids = np.array([self.tokenizer.encode(text[: 8 * MAX_TOKENS], padding=None, truncation=None).ids[:MAX_TOKENS]])
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self.session.run(None, {wanted.name: feed[wanted.name] for wanted in self.session.get_inputs()})[0][
-            0
-        ].mean(axis=0)
+        (tokens,), *_ = self.session.run(None, {wanted.name: feed[wanted.name] for wanted in self.session.get_inputs()})
+        mean = tokens.mean(axis=0)
         return bytes(np.round(mean / np.linalg.norm(mean) * 127).astype(np.int8).tobytes())
 
 

@@ -8,20 +8,9 @@ from radlayer.errors import Problem
 MAX_LENGTH, MAX_TERMS, MAX_DEPTH = 1_000, 60, 8
 
 TEXT_OPERATORS = ("from", "to", "cc", "subject", "filename")
-OPERATORS = (
-    *TEXT_OPERATORS,
-    "has",
-    "is",
-    "in",
-    "label",
-    "after",
-    "before",
-    "newer_than",
-    "older_than",
-    "kind",
-    "account",
-)
-_ALIASES = {"bcc": "cc", "newer": "after", "since": "after", "older": "before", "folder": "in"}
+DATE_OPERATORS = ("after", "before", "newer_than", "older_than")
+OPERATORS = (*TEXT_OPERATORS, "bcc", "has", "is", "in", "label", *DATE_OPERATORS, "kind", "account")
+_ALIASES = {"newer": "after", "since": "after", "older": "before", "folder": "in"}
 _NOT_OPERATORS = frozenset(["http", "https", "mailto", "re", "fw", "fwd", "aw"])
 
 _TOKEN = re.compile(r'[()]|-(?=[^\s-])|(?:([A-Za-z_]{2,20}):(?=[^\s:/\\]))?(?:"([^"]*)"?|(\()|([^\s()"]+))')
@@ -66,7 +55,7 @@ def _group(tokens: list[re.Match[str]], operator: str, depth: int) -> Group:
             continue
         if node := _node(token, tokens, operator, depth):
             node = Group("NOT", (node,)) if negated else node
-            choices[-1].append(node) if either and choices else choices.append([node])
+            choices.append([*choices.pop(), node] if either and choices else [node])
         either = negated = False
     return Group("AND", tuple(nodes[0] if len(nodes) == 1 else Group("OR", tuple(nodes)) for nodes in choices))
 

@@ -76,7 +76,7 @@ class Files:
                 folders[:] = [name for name in folders if name not in (*BOXES, "tmp")]
                 yield here, "maildir", []
                 names = [name for name in names if name.lower().endswith((".mbox", ".gz"))]
-            ignored = ("__MACOSX", ".git", ".notmuch", *["Attachments"] * ("Messages" in folders))  # Apple Mail's own.
+            ignored = ("__MACOSX", ".git", ".notmuch", "Attachments" if "Messages" in folders else "")  # Apple Mail's.
             folders[:] = sorted(name for name in folders if name not in ignored)
             for path in (here / name for name in sorted(names) if not name.startswith(".")):
                 try:

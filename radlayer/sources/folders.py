@@ -10,8 +10,8 @@ _PLACES = {
     Place.SPAM: "spam|junk( e-?mail)?|junk-e-mail|bulk( mail)?|spamverdacht|(courrier )?indésirables?|pourriel"
     "|correo no deseado|posta indesiderata|ongewenste e-mail|спам|迷惑メール|垃圾邮件",
     Place.TRASH: "trash|bin|deleted( items| messages)?|papierkorb|gelöschte (elemente|objekte)|corbeille"
-    "|éléments supprimés"
-    "|papelera|elementos eliminados|cestino|lixeira|prullenbak|verwijderde items|корзина|ゴミ箱|已删除(邮件)?",
+    "|éléments supprimés|papelera|elementos eliminados|cestino|lixeira|prullenbak|verwijderde items"
+    "|корзина|ゴミ箱|已删除(邮件)?",
     Place.DRAFTS: "drafts?|templates|outbox|unsent messages|entwürfe|entwurf|brouillons?|borrador(es)?|bozze|rascunhos"
     "|concepten|черновики|下書き|草稿箱?",
     Place.SENT: r"sent( items| mail| messages)?( \d{4}| \w{3} \d{4})?|gesendet(e (elemente|objekte))?"

@@ -116,8 +116,10 @@ class Gmail:
         except Refused as refusal:
             if refusal.status == 403:
                 raise
-            removed.update([id] * (refusal.status == 404))
-            self._missed |= refusal.status != 404
+            if refusal.status == 404:
+                removed.add(id)
+            else:
+                self._missed = True
             return
         filing = self._filing(message.get("labelIds", []))
         if before is None and not message.get("raw"):
@@ -148,7 +150,7 @@ class Gmail:
 
     def _forwarding(self) -> Iterator[Notice]:
         automatic = self._get("settings/autoForwarding", 1)
-        targets = [automatic.get("emailAddress", "")] * bool(automatic.get("enabled"))
+        targets = [automatic.get("emailAddress", "")] if automatic.get("enabled") else []
         targets += [
             rule.get("action", {}).get("forward", "") for rule in self._get("settings/filters", 1).get("filter", [])
         ]

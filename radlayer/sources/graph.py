@@ -45,8 +45,7 @@ class Graph:
         except Refused as refusal:
             raise SourceFault(
                 f"Microsoft refused a request ({refusal.status} {refusal.reason})."
-                " Check that you may read this mailbox,"
-                f" then run `{self.api.again}`."
+                f" Check that you may read this mailbox, then run `{self.api.again}`."
             ) from None
         finally:
             self.api.close()

@@ -192,7 +192,7 @@ class Imap:
 
     def _copies(self, folder: _Folder, uids: list[int], gap: Gap | None) -> Iterator[Change]:
         items = ["FLAGS", "INTERNALDATE", "BODY.PEEK[]<0.50000>" if gap else "BODY.PEEK[]"]
-        answer = self._fetch(folder, uids, items + ["X-GM-LABELS", "X-GM-MSGID"] * self.gmail)
+        answer = self._fetch(folder, uids, [*items, "X-GM-LABELS", "X-GM-MSGID"] if self.gmail else items)
         for uid in uids:
             data = answer.get(uid, {})
             if not (raw := data.get(b"BODY[]<0>" if gap else b"BODY[]")):

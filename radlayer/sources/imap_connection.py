@@ -24,7 +24,7 @@ class Forbidden(Exception):
     """A command that is not on the list of reading commands. Only a fault in radlayer could cause it."""
 
 
-class Address(NamedTuple):
+class Login(NamedTuple):
     user: str
     host: str
     port: int
@@ -45,9 +45,9 @@ def guard(session: Any) -> None:
     session.send = checked
 
 
-def connect(address: Address, password: str, again: str) -> IMAPClient:
+def connect(login: Login, password: str, again: str) -> IMAPClient:
     """`again` is the command that signs in anew."""
-    user, host, port, starttls, ca_file = address
+    user, host, port, starttls, ca_file = login
     try:
         context = ssl.create_default_context(cafile=ca_file or None)
     except OSError:

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from xml.parsers.expat import ExpatError
 
+from radlayer.mail.attachments import OLE
 from radlayer.mail.message import Gap
 from radlayer.mail.parse import MAX_MESSAGE
 from radlayer.sources.changes import Copy, Flag, Notice
@@ -14,7 +15,6 @@ from radlayer.verdict import Place
 
 UNREADABLE = "Some of its files cannot be read. The status of the account names them."
 _EMLX_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")
-_OUTLOOK = b"\xd0\xcf\x11\xe0"
 _UNSENT = re.compile(rb"X-Unsent: *1")
 
 
@@ -36,7 +36,7 @@ def loaded(copy: Copy) -> tuple[Copy, bytes]:
     if raw.startswith(GZIP):
         with suppress(EOFError, OSError), gzip.open(copy.content) as zipped:
             raw = zipped.read(MAX_MESSAGE + 1)
-    if raw.startswith(_OUTLOOK):
+    if raw.startswith(OLE):
         from radlayer.sources.outlook_file import from_msg
 
         try:

@@ -11,7 +11,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from radlayer.mail.headers import decode, words
-from radlayer.mail.parse import MAX_MESSAGE
+from radlayer.mail.parse import END_OF_HEADER, MAX_MESSAGE
 from radlayer.sources.changes import Change, Checkpoint, Copy, Filing, Flag, Known
 from radlayer.sources.folders import filing_of
 from radlayer.verdict import Place
@@ -28,7 +28,6 @@ _OVERLAP = 400
 _ESCAPED = re.compile(rb"\n>(>*From )")
 _LOCAL_FIELD = re.compile(rb"\n(X-Gmail-Labels|X-Mozilla-Status|X-Status|Status|X-Unsent):(.*(?:\n[ \t].*)*)")
 _DELIVERY = re.compile(rb"\n(?:Received|Authentication-Results):|\n\r?\n", re.IGNORECASE)
-_END_OF_HEADER = re.compile(rb"\n\r?\n")
 
 
 def opened(path: Path) -> BufferedIOBase:
@@ -68,7 +67,7 @@ def mbox_changes(path: Path, folder: str, place: Place, known: Known, cursor: st
     present, keys = set(), known.filings(folder)
     with opened(path) as stream:
         opening = stream.read(4096)
-        takeout = b"\nX-Gmail-Labels:" in _END_OF_HEADER.split(opening)[0]
+        takeout = b"\nX-Gmail-Labels:" in END_OF_HEADER.split(opening)[0]
         # Thunderbird and gzip change a file in place, so only other files can have been merely appended to.
         appendable = b"\nX-Mozilla-Status:" not in opening and not isinstance(stream, gzip.GzipFile)
         appended = appendable and bool(stamp) and before.st_size > stamp[0] and _witness(stream, stamp[0]) == witness[0]
@@ -103,7 +102,7 @@ def _witness(stream: BufferedIOBase, size: int) -> str:
 
 def _filing(raw: bytes, place: Place, *, takeout: bool) -> Filing | None:
     """From the headers that mail programs add. None for a message that Thunderbird has deleted but not compacted."""
-    end = _END_OF_HEADER.search(raw, 0, 100_000)
+    end = END_OF_HEADER.search(raw, 0, 100_000)
     fields = dict(reversed(_LOCAL_FIELD.findall(raw, 0, end.start() if end else 100_000)))
     if not fields:
         return Filing(place)

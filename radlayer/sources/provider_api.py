@@ -87,8 +87,7 @@ def _reason(response: httpx2.Response) -> str:
         return ""
     try:
         error = response.json()["error"]
-        return "".join(filter(str.isalnum, str(error["errors"][0]["reason"] if "errors" in error else error["code"])))[
-            :60
-        ]
+        reason = error["errors"][0]["reason"] if "errors" in error else error["code"]
+        return "".join(filter(str.isalnum, str(reason)))[:60]
     except (ValueError, LookupError, TypeError):
         return ""

@@ -69,8 +69,7 @@ def google_token(secret: str, again: str) -> str:
     except RefreshError:
         raise SourceFault(
             "The sign-in has expired. Google ends it after a week while an app is in Testing,"
-            " so publish yours or make it"
-            f" Internal. Then run `{again}`."
+            f" so publish yours or make it Internal. Then run `{again}`."
         ) from None
     check_scopes(_listed(credentials.granted_scopes or [GMAIL_SCOPE]), "gmail", again)
     return str(credentials.token)

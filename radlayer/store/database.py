@@ -46,6 +46,11 @@ class Database(ABC):
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
 
+    def insert(self, table: str, rows: Sequence[Row], *, skip_conflicts: bool = False) -> None:
+        if rows:
+            marks, conflicts = ", ".join("?" * len(rows[0])), " ON CONFLICT DO NOTHING" if skip_conflicts else ""
+            self.run_each(f"INSERT INTO {table} VALUES ({marks}){conflicts}", rows)
+
     def among(self, sql: str, members: Iterable[object], *values: object) -> list[Row]:
         """Run a statement whose `(?*)` stands for a list of any length, ahead of its other values."""
         members, found = list(members), []

@@ -63,12 +63,8 @@ class Directory:
         return next(map(Key._make, self.db.rows(sql, _digest(credential), int(now))), None)
 
     def keys(self, owner: str) -> list[Key]:
-        return list(
-            map(
-                Key._make,
-                self.db.rows(f"SELECT {', '.join(Key._fields)} FROM keys WHERE owner = ? ORDER BY created, id", owner),
-            )
-        )
+        sql = f"SELECT {', '.join(Key._fields)} FROM keys WHERE owner = ? ORDER BY created, id"
+        return list(map(Key._make, self.db.rows(sql, owner)))
 
     def revoke(self, owner: str, id: str, now: int) -> bool:
         """By its id, its name or the key itself."""
@@ -96,12 +92,8 @@ class Directory:
 
     def calls(self, owner: str, limit: int) -> list[Call]:
         """The newest first, with refusals of unknown callers. Times are in microseconds."""
-        return list(
-            map(
-                Call._make,
-                self.db.rows("SELECT * FROM audit WHERE owner IN (?, '') ORDER BY time DESC LIMIT ?", owner, limit),
-            )
-        )
+        sql = "SELECT * FROM audit WHERE owner IN (?, '') ORDER BY time DESC LIMIT ?"
+        return list(map(Call._make, self.db.rows(sql, owner, limit)))
 
     def forget(self, owner: str) -> None:
         for table in ("keys", "audit"):

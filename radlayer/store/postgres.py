@@ -12,7 +12,9 @@ from psycopg.pq import TransactionStatus
 from radlayer.errors import Problem, Unavailable
 from radlayer.store.database import Database, Row
 
-_PLAIN_INSERT = re.compile(r"INSERT INTO (\w+) VALUES \((?:\?, )*\?\)( ON CONFLICT DO NOTHING)?")
+WORTH_COPYING = 50
+"""Fewer rows are inserted one by one."""
+
 _TYPES = {
     "BLOB": "BYTEA",
     "INTEGER PRIMARY KEY": "BIGINT PRIMARY KEY",
@@ -131,15 +133,14 @@ class Postgres(Database):
         return self.rows(sql.replace("IN (?*)", f"= ANY({array})"), _without_nul(members), *values) if members else []
 
     def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        rows = [_without_nul(row) for row in rows]
-        insert = _PLAIN_INSERT.fullmatch(sql)
-        if insert and len(rows) > 50:
-            self._copy(insert[1], rows, skip_conflicts=bool(insert[2]))
-        elif rows:
+        if rows := [_without_nul(row) for row in rows]:
             with self.server.cursor(self.schema) as cursor:
                 cursor.executemany(_marked(sql), rows)
 
-    def _copy(self, table: str, rows: list[list[object]], *, skip_conflicts: bool) -> None:
+    def insert(self, table: str, rows: Sequence[Row], *, skip_conflicts: bool = False) -> None:
+        if len(rows) < WORTH_COPYING:
+            super().insert(table, rows, skip_conflicts=skip_conflicts)
+            return
         if skip_conflicts:
             self.run(f"CREATE TEMP TABLE arriving (LIKE {table})")
         with (
@@ -147,7 +148,7 @@ class Postgres(Database):
             cursor.copy(f"COPY {'arriving' if skip_conflicts else table} FROM STDIN") as copy,
         ):
             for row in rows:
-                copy.write_row(row)
+                copy.write_row(_without_nul(row))
         if skip_conflicts:
             self.run(f"INSERT INTO {table} SELECT * FROM arriving ON CONFLICT DO NOTHING; DROP TABLE arriving")
 

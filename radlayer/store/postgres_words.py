@@ -44,9 +44,7 @@ class PostgresWords:
         if not documents:
             return
         self.db.run("CREATE TEMP TABLE texts (number BIGINT, a TEXT, b TEXT, c TEXT, d TEXT)")
-        self.db.run_each(
-            "INSERT INTO texts VALUES (?, ?, ?, ?, ?)", [(number, *_weighted(fields)) for number, fields in documents]
-        )
+        self.db.insert("texts", [(number, *_weighted(fields)) for number, fields in documents])
         self.db.run(f"INSERT INTO words SELECT number, {_VECTOR} FROM texts; DROP TABLE texts")
 
     def remove(self, documents: list[tuple[int, Document]]) -> None:

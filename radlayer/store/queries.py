@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from radlayer.days import DAY
 from radlayer.mail.message import Message
 from radlayer.ranking.importance import Personal
 from radlayer.store import blobs
 from radlayer.store.database import Database, Row
-from radlayer.store.history import JUDGED, entry
+from radlayer.store.rows import JUDGED, entry
 from radlayer.verdict import Commitment, Entry
 
 JOINED = "verdicts v JOIN messages m ON m.number = v.number"
+_WAITING = "time BETWEEN ? AND ? AND live = 1 AND sent = 0 AND (answered = 0 OR answered > ?)"
 
 
 class Location(NamedTuple):
@@ -70,6 +72,11 @@ class Queries:
     def thread(self, name: str) -> list[Entry]:
         return self._entries("v.thread = ? ORDER BY v.time, m.id", name)
 
+    def unseen_in_thread(self, name: str) -> list[Entry]:
+        """Those that were deleted, or lie outside the reader's accounts. Nothing of them may be shown."""
+        sql = f"SELECT {JUDGED} FROM {JOINED} WHERE v.thread = ? AND NOT (m.gone = 0 AND {self.allowed()})"
+        return list(map(entry, self.db.rows(sql, name)))
+
     def everything(self) -> Iterator[list[Entry]]:
         last = -1
         while entries := self._entries("v.number > ? ORDER BY v.number LIMIT 500", last):
@@ -79,7 +86,7 @@ class Queries:
     def pressing(self, now: int, least_weight: float) -> list[Entry]:
         """The candidates for Right Now. `+` keeps the planner off the index of time."""
         where = "v.until > 0 AND v.until BETWEEN ? AND ? AND +v.time <= ? AND (v.weight >= ? OR v.weight < 0)"
-        return self._entries(where, now, now + 400 * 86400, now, int(least_weight))
+        return self._entries(where, now, now + 400 * DAY, now, int(least_weight))
 
     def _waiting(self, condition: str, order: str, start: int, now: int, limit: int) -> list[Entry]:
         sql = (
@@ -187,39 +194,24 @@ class Queries:
 
     def changes(self, after: int, floor: int, limit: int) -> list[Row]:
         """Sequence, kind, subject and message of what became known after a cursor, about mail no older than `floor`."""
-        first = (
-            max(after + 1, self.db.value("SELECT min(sequence + 0) FROM changes WHERE time >= ?", floor) or 2**62)
-            if not after
-            else after + 1
-        )
+        first = after + 1 if after else self.db.value("SELECT min(sequence + 0) FROM changes WHERE time >= ?", floor)
         sql = (
             "SELECT sequence, kind, subject, message FROM changes c WHERE sequence >= ? AND +time >= ?"
             f" AND {self.allowed('c.message')}"
         )
-        return self.db.rows(f"{sql} ORDER BY sequence LIMIT ?", first, floor, limit)
+        return self.db.rows(f"{sql} ORDER BY sequence LIMIT ?", first, floor, limit) if first else []
 
     def last_change(self) -> int:
-        return int(
-            self.db.value(f"SELECT sequence FROM changes c WHERE {self.allowed('c.message')} ORDER BY 1 DESC LIMIT 1")
-            or 0
-        )
+        sql = f"SELECT sequence FROM changes c WHERE {self.allowed('c.message')} ORDER BY 1 DESC LIMIT 1"
+        return int(self.db.value(sql) or 0)
 
     def gaps(self) -> dict[str, int]:
-        """How many messages there are with each gap, and with none."""
-        where = f"gone = 0 AND {self.allowed('m.number')}"
-        counts: dict[str, int] = {}
-        for gap, count in self.db.rows(
-            f"SELECT gap, count(*) FROM messages m WHERE {where} GROUP BY account, gone, gap"
-        ):
-            counts[gap] = counts.get(gap, 0) + count
-        return counts
+        """How many messages there are with each gap, and with none. The census knows no reader's accounts."""
+        if self.accounts is None:
+            return dict(self.db.rows("SELECT gap, sum(messages) FROM message_counts WHERE gone = 0 GROUP BY gap"))
+        return dict(self.db.rows(f"SELECT gap, count(*) FROM messages m WHERE {self.allowed('m.number')} GROUP BY gap"))
 
     def folders(self) -> list[Row]:
         """Account, folder, labels, and how many copies are there and unread."""
-        where = self.in_reach("account")
-        return self.db.rows(
-            f"SELECT account, folder, labels, count(*), sum(flags & 1) FROM copies WHERE {where} GROUP BY 1, 2, 3"
-        )
-
-
-_WAITING = "time BETWEEN ? AND ? AND live = 1 AND sent = 0 AND (answered = 0 OR answered > ?)"
+        sql = "SELECT account, folder, labels, sum(copies), sum(unread) FROM copy_counts"
+        return self.db.rows(f"{sql} WHERE {self.in_reach('account')} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3")

@@ -1,7 +1,6 @@
 """The tables. Each list is a database's migrations in order, and its length is the format's version.
 
-A message's `number` grows with its time, so that the search index yields the newest matches first. Blobs are
-MessagePack, of the structs that their columns are named for.
+Blobs are MessagePack, of the structs that their columns are named for.
 """
 
 import re
@@ -47,16 +46,24 @@ _INDEX = """
 
     -- The first pass. A deleted message loses its body and its words, and stays as `gone`.
     CREATE TABLE messages (
-        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time BIGINT NOT NULL, account TEXT NOT NULL,
-        place INT NOT NULL, gone INT NOT NULL, flags INT NOT NULL, filed_as_sent INT NOT NULL, from_owner INT NOT NULL,
-        receiver TEXT NOT NULL, proof INT NOT NULL, gap TEXT NOT NULL, facts BLOB NOT NULL
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, account TEXT NOT NULL, place INT NOT NULL,
+        gone INT NOT NULL, flags INT NOT NULL, filed_as_sent INT NOT NULL, time BIGINT NOT NULL,
+        from_owner INT NOT NULL, receiver TEXT NOT NULL, proof INT NOT NULL, gap TEXT NOT NULL, facts BLOB NOT NULL
     );
     CREATE TABLE bodies (number INTEGER PRIMARY KEY, message BLOB NOT NULL);
-    CREATE INDEX messages_by_account ON messages (account, gone, gap, receiver, from_owner);
+    CREATE TABLE message_counts (
+        period BIGINT NOT NULL, gone INT NOT NULL, gap TEXT NOT NULL, receiver TEXT NOT NULL, from_owner INT NOT NULL,
+        messages INT NOT NULL
+    );
+    CREATE TABLE copy_counts (
+        period BIGINT NOT NULL, account TEXT NOT NULL, folder TEXT NOT NULL, labels TEXT NOT NULL, copies INT NOT NULL,
+        unread INT NOT NULL
+    );
 
-    -- Work to do: to read again with a new engine, to find the place of, and to judge.
+    -- Work to do: to read again with a new engine, to find the place of, to count, to judge, and to learn from.
     CREATE TABLE outdated (number INTEGER PRIMARY KEY);
     CREATE TABLE moved (number INTEGER PRIMARY KEY);
+    CREATE TABLE uncounted (period INTEGER PRIMARY KEY);
     CREATE TABLE pending (number INTEGER PRIMARY KEY);
     CREATE TABLE unlearned (month INTEGER PRIMARY KEY);
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from radlayer.days import DAY
 from radlayer.search.query import TEXT_OPERATORS, Group, Node, Term
-from radlayer.store.intake import NUMBERS_PER_MINUTE, greatest_drift
+from radlayer.store.numbers import first_number, greatest_drift
 from radlayer.store.queries import JOINED, Queries
 from radlayer.store.words import Condition, Words
 
@@ -20,7 +21,7 @@ class Search:
     def __init__(self, queries: Queries, words: Words, query: Group, condition: Callable[[Term], Condition]) -> None:
         """`condition` gives the SQL for a term that is not about words."""
         self.queries, self.words, self.condition = queries, words, condition
-        self.query, self.slack = query, 7 * 86400 + greatest_drift(queries.db)
+        self.query, self.slack = query, 7 * DAY + greatest_drift(queries.db)
         members = _flattened(query)
         worded = [member for member in members if _is_worded(member)]
         self.match = Group("AND", tuple(worded)) if worded else None
@@ -29,7 +30,7 @@ class Search:
     def newest(self, limit: int, span: tuple[int, int], *, ranked: bool, subjects: bool = False) -> list[Hit]:
         """`span` bounds the times loosely. It lets the index skip ahead; the query's own conditions decide."""
         start, end = span[0] - self.slack, span[1] + self.slack
-        bounds = max(0, start) // 60 * NUMBERS_PER_MINUTE, end // 60 * NUMBERS_PER_MINUTE
+        bounds = first_number(max(0, start)), first_number(end)
         where = f"{self.rest[0]} AND {self.queries.allowed()}"
         if self.match is None:
             sql = f"SELECT v.number, v.time, v.weight, 0 FROM {JOINED} WHERE v.number BETWEEN ? AND ? AND m.gone = 0"
@@ -44,9 +45,8 @@ class Search:
         """Those of some messages that the query matches."""
         sql, values = self._sql(self.query)
         found = f"SELECT v.number, v.time, v.weight, 0 FROM {JOINED} WHERE v.number IN (?*) AND m.gone = 0"
-        return list(
-            map(Hit._make, self.queries.db.among(f"{found} AND {sql} AND {self.queries.allowed()}", numbers, *values))
-        )
+        rows = self.queries.db.among(f"{found} AND {sql} AND {self.queries.allowed()}", numbers, *values)
+        return list(map(Hit._make, rows))
 
     def _sql(self, node: Node) -> Condition:
         if _is_worded(node):
@@ -55,7 +55,8 @@ class Search:
             return self.condition(node)
         parts = [self._sql(member) for member in node.members]
         text = f" {node.joiner} ".join(sql for sql, _ in parts) or "TRUE"
-        return f"{'NOT ' * (node.joiner == 'NOT')}({text})", tuple(value for _, values in parts for value in values)
+        values = tuple(value for _, own in parts for value in own)
+        return f"NOT ({text})" if node.joiner == "NOT" else f"({text})", values
 
 
 def _flattened(group: Group) -> list[Node]:
@@ -106,6 +107,10 @@ def filed(name: str, allowed: str) -> Condition:
     top = "(c.folder = '.' AND c.labels = '' AND c.place = 4 AND ? = 'inbox') OR lower(c.labels) = lower(?)"
     sql = f"EXISTS (SELECT 1 FROM copies c WHERE c.number = v.number AND {allowed} AND ({folder} OR {label} OR {top}))"
     return sql, (f"%/{pattern}/%", "\n", f"%/{pattern}/%", pattern, name)
+
+
+def written_to(address: str) -> Condition:
+    return "v.number IN (SELECT message FROM exchanges WHERE contact = ? AND sent = 1)", (address,)
 
 
 def in_account(name: str) -> Condition:

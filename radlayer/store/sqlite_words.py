@@ -40,13 +40,14 @@ class SQLiteWords:
         self, match: Node, where: Condition, bounds: tuple[int, int], limit: int, *, ranked: bool, subjects: bool
     ) -> list[Row]:
         expression = f"{{subject files}} : ({_expression(match)})" if subjects else _expression(match)
-        return self.db.rows(
-            f"SELECT v.number, v.time, v.weight, {f'-bm25(words, {_WEIGHTS})' if ranked else 0} FROM words"
-            " CROSS JOIN verdicts v ON v.number = words.rowid"
-            f" {'CROSS JOIN messages m ON m.number = v.number' * ('m.' in where[0])}"
-            f" WHERE words MATCH ? AND words.rowid BETWEEN ? AND ? AND {where[0]} ORDER BY words.rowid DESC LIMIT ?",
-            *(expression, *bounds, *where[1], limit),
+        relevance = f"-bm25(words, {_WEIGHTS})" if ranked else "0"
+        messages = "CROSS JOIN messages m ON m.number = v.number" if "m." in where[0] else ""
+        sql = (
+            f"SELECT v.number, v.time, v.weight, {relevance} FROM words"
+            f" CROSS JOIN verdicts v ON v.number = words.rowid {messages}"
+            f" WHERE words MATCH ? AND words.rowid BETWEEN ? AND ? AND {where[0]} ORDER BY words.rowid DESC LIMIT ?"
         )
+        return self.db.rows(sql, expression, *bounds, *where[1], limit)
 
     def condition(self, match: Node) -> Condition:
         return "+v.number IN (SELECT rowid FROM words WHERE words MATCH ?)", (_expression(match),)
@@ -56,5 +57,6 @@ def _expression(node: Node) -> str:
     """Every term is one quoted phrase, so nothing that is typed can be FTS5 syntax."""
     if not isinstance(node, Term):
         return f"({f' {node.joiner} '.join(map(_expression, node.members))})"
-    phrase = '"{}"{}'.format(spaced(node.value).replace('"', " ").replace("\0", " "), " *" * node.value.endswith("*"))
+    words = spaced(node.value).replace('"', " ").replace("\0", " ")
+    phrase = f'"{words}" *' if node.value.endswith("*") else f'"{words}"'
     return f"{_COLUMNS[node.operator]} : {phrase}" if node.operator else phrase

@@ -24,12 +24,20 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_.@-]{0,47}")
 _PREFIX = "radlayer_"
 
 
+class _Connections(threading.local):
+    def __init__(self) -> None:
+        self.directory: Directory | None = None
+        self.server: Server | None = None
+        self.stores: dict[str, tuple[Store, int]] = {}
+        """By owner, with the inode of the index."""
+
+
 class Stores:
     """Safe to share between threads: each gets its own connections."""
 
     def __init__(self, home: Path, url: str = "") -> None:
         self.home, self.url = home, url
-        self._thread = threading.local()
+        self._thread = _Connections()
         self._opened: list[Database] = []
         self._migrated: set[str] = set()
 
@@ -37,7 +45,7 @@ class Stores:
         if self.url:
             return [name.removeprefix(_PREFIX) for name in self._server().schemas(_PREFIX)]
         others = sorted(path.parent.name for path in self.home.glob("owners/*/owner.db"))
-        return [DEFAULT] * (self.home / "owner.db").exists() + others
+        return [DEFAULT, *others] if (self.home / "owner.db").exists() else others
 
     def folder(self, owner: str) -> Path:
         return self.home if _checked(owner) == DEFAULT else self.home / "owners" / owner
@@ -62,7 +70,7 @@ class Stores:
         return self._embedded_store(owner)
 
     def directory(self) -> Directory:
-        if not hasattr(self._thread, "directory"):
+        if self._thread.directory is None:
             database: Database = (
                 self._postgres("radlayer", schema.DIRECTORY)
                 if self.url
@@ -70,7 +78,7 @@ class Stores:
             )
             self._opened.append(database)
             self._thread.directory = Directory(database)
-        return self._thread.directory  # type: ignore[no-any-return]
+        return self._thread.directory
 
     def discard_index(self, owner: str) -> None:
         """For an embedded index that may be too damaged to open."""
@@ -89,10 +97,10 @@ class Stores:
 
     def _embedded_store(self, owner: str) -> Store:
         """Opened again if its index file was replaced, as a rebuild does."""
-        stores, index = vars(self._thread).setdefault("stores", {}), self.folder(owner) / "index.db"
+        stores, index = self._thread.stores, self.folder(owner) / "index.db"
         with suppress(KeyError, FileNotFoundError):
             if stores[owner][1] == index.stat().st_ino:
-                return stores[owner][0]  # type: ignore[no-any-return]
+                return stores[owner][0]
         store = Store.embedded(self.folder(owner), owner)
         self._opened += [store.index, store.lessons.db]
         stores[owner] = store, index.stat().st_ino
@@ -118,7 +126,7 @@ class Stores:
         return database
 
     def _server(self) -> "Server":
-        if not hasattr(self._thread, "server"):
+        if self._thread.server is None:
             try:
                 from radlayer.store.postgres import Postgres, Server
             except ImportError:
@@ -127,7 +135,7 @@ class Stores:
                 ) from None
             self._thread.server = Server(self.url)
             self._opened.append(Postgres(self._thread.server, "public"))
-        return self._thread.server  # type: ignore[no-any-return]
+        return self._thread.server
 
     def __enter__(self) -> Self:
         return self

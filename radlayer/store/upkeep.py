@@ -1,9 +1,10 @@
 """Changes to the index as a whole: a new engine, and the removal of an account."""
 
-from radlayer.store import schema
+from radlayer.store import census, schema
+from radlayer.store.arrivals import Prepared
+from radlayer.store.backlog import Backlog
 from radlayer.store.database import Database, Row
-from radlayer.store.history import History
-from radlayer.store.intake import Prepared, place_moved, replace
+from radlayer.store.revisions import place_moved, replace
 from radlayer.store.words import Words
 
 _BY_MESSAGE = {
@@ -20,7 +21,7 @@ def outdate(db: Database, words: Words) -> None:
     """Every stored message is to be read again. Deleted ones keep their last reading."""
     words.clear()
     db.run("INSERT INTO outdated SELECT number FROM bodies WHERE TRUE ON CONFLICT DO NOTHING")
-    History(db).start_over()
+    Backlog(db).start_over()
 
 
 def outdated(db: Database, limit: int) -> list[Row]:
@@ -46,8 +47,9 @@ def erase_account(db: Database, words: Words, account: str) -> None:
     theirs = "SELECT number FROM messages WHERE account = ?"
     for table, column in (_BY_MESSAGE | dict.fromkeys(_BY_NUMBER, "number")).items():
         db.run(f"DELETE FROM {table} WHERE {column} IN ({theirs})", account)
+    census.outdate_all(db)
     db.run("INSERT INTO unlearned SELECT month FROM models WHERE TRUE ON CONFLICT DO NOTHING")
-    History(db).start_over()
+    Backlog(db).start_over()
 
 
 def erase_everything(db: Database, words: Words) -> None:

@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple, Protocol
 
 from radlayer.mail.message import Message
-from radlayer.mail.quotes import Parts
+from radlayer.mail.quotes import Parts, split
 from radlayer.patterns import PatternSet
 from radlayer.search.query import Node
+from radlayer.store import blobs
 from radlayer.store.database import Row
 
 ANY_FILE = "0attached0"
@@ -47,7 +48,7 @@ class Words(Protocol):
 
 
 def document(message: Message, parts: Parts) -> Document:
-    """Hidden text is left out, and of a link all but its host."""
+    """Left out are hidden text, all of a link but its host, and Bcc, which another account's copy must not betray."""
     attached = [attachment.text for attachment in message.attachments]
     if message.event:
         attached += [message.event.title, message.event.place, message.event.description]
@@ -55,12 +56,18 @@ def document(message: Message, parts: Parts) -> Document:
         message.subject,
         " ".join(message.sender),
         " ".join(map(" ".join, message.to)),
-        " ".join(map(" ".join, message.cc + message.bcc)),
+        " ".join(map(" ".join, message.cc)),
         " ".join([f"{attachment.name} {ANY_FILE}" for attachment in message.attachments]),
         "".join(_LINK.split(parts.new)),
         "".join(_LINK.split("\n".join([parts.trailer, parts.history, *attached]))),
     )
     return Document._make(map(spaced, fields))
+
+
+def documents(bodies: list[Row]) -> list[tuple[int, Document]]:
+    """From stored messages' numbers and bodies."""
+    messages = ((number, blobs.message(body)) for number, body in bodies)
+    return [(number, document(message, split(message.text))) for number, message in messages]
 
 
 def spaced(text: str) -> str:

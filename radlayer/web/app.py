@@ -13,8 +13,8 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader
 from starlette.types import ASGIApp
 
-from radlayer import teaching, views
 from radlayer.api.guards import Guard, bare_application
+from radlayer.calls.threadpool import in_thread
 from radlayer.errors import NotFound, Problem
 from radlayer.inbox import downloads, drafts
 from radlayer.inbox.answering import Local
@@ -23,7 +23,8 @@ from radlayer.inbox.inbox import OWNER
 from radlayer.inbox.tools import TOOLS
 from radlayer.store.lessons import MarkKind
 from radlayer.store.stores import Stores
-from radlayer.threadpool import in_thread
+from radlayer.teaching import marks
+from radlayer.views import phrases
 from radlayer.web import handoff, markup, pages
 
 _PAGES = {
@@ -59,11 +60,16 @@ class Review:
         self.templates = Environment(
             loader=PackageLoader("radlayer.web"), autoescape=True, trim_blocks=True, auto_reload=False
         )
-        self.templates.filters |= {"text": views.text, "person": views.person, "day": views.day, "when": views.when}
+        self.templates.filters |= {
+            "text": phrases.text,
+            "person": phrases.person,
+            "day": phrases.day,
+            "when": phrases.when,
+        }
         self.templates.filters |= {
             "mail": markup.mail_text,
             "difference": markup.difference,
-            "described": lambda m: views.described(m.kind, m.key),
+            "described": lambda m: phrases.described(m.kind, m.key),
         }
         self.templates.globals["csrf"] = self.csrf
 
@@ -128,9 +134,9 @@ class Review:
         did = {}
         with self.local.inbox(OWNER, changing=True) as inbox:
             if "undo" in fields:
-                teaching.undo(inbox, MarkKind(name), target)
+                marks.undo(inbox, MarkKind(name), target)
             else:
-                teaching.teach(inbox, MarkKind(name), target, fields.get("day", ""))
+                marks.teach(inbox, MarkKind(name), target, fields.get("day", ""))
                 did = {"did": name, "on": target}
         back = urlsplit(fields.get("back", "/"))
         path = back.path if back.path.startswith("/thread/") or back.path in _PAGES else "/"

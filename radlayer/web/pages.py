@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from radlayer.inbox import commitments, contacts, drafts, reading, search, status, triage
+from radlayer.days import DAY
+from radlayer.inbox import commitments, contacts, drafts, search, status, threads, triage
 from radlayer.inbox.arguments import Arguments
 from radlayer.inbox.explanation import ById, why_surfaced
 from radlayer.inbox.inbox import Inbox
@@ -42,7 +43,7 @@ def today(inbox: Inbox, query: Query) -> Page:
 
 def held(inbox: Inbox, query: Query) -> Page:
     ranks, offset = Ranks(inbox), _arguments("search", query, "offset").offset
-    entries, total = triage.held_mail(inbox, ranks, inbox.timestamp - HELD_DAYS * 86400, offset + HELD)
+    entries, total = triage.held_mail(inbox, ranks, inbox.timestamp - HELD_DAYS * DAY, offset + HELD)
     bodies = inbox.queries.bodies(entry.number for entry in entries[offset:])
     cards = [
         {
@@ -92,7 +93,7 @@ def _when_due(item: CommitmentItem, today: date) -> str:
 
 
 def thread(inbox: Inbox, query: Query) -> Page:
-    answer = reading.read_thread(inbox, _arguments("read_thread", query, "id", "offset"))
+    answer = threads.read_thread(inbox, _arguments("read_thread", query, "id", "offset"))
     entry = inbox.entry(query["id"])
     which = ById(id=entry.facts.id)
     drafted = drafts.draft_reply(inbox, which)

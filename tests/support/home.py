@@ -6,13 +6,14 @@ import sys
 from contextlib import contextmanager
 from uuid import uuid4
 
-from radlayer import accounts, teaching
+from radlayer.accounts import registry
 from radlayer.inbox.answering import Local
 from radlayer.inbox.export import export
 from radlayer.inbox.inbox import OWNER, Grant
 from radlayer.inbox.tools import TOOLS
 from radlayer.store.lessons import MarkKind
 from radlayer.store.stores import Stores
+from radlayer.teaching import marks
 from tests.support.mail import ME
 
 COMMAND = [sys.executable, "-m", "radlayer"]
@@ -57,10 +58,10 @@ class Home:
         return self.stores.create(self.local.owner)
 
     def add(self, source, me=(ME,), name="", **options):
-        return accounts.add(self.store, str(source), list(me), name, options, lambda _: "secret").account
+        return registry.add(self.store, str(source), list(me), name, options, lambda _: "secret").account
 
     def sync(self):
-        return accounts.sync_all(self.store)
+        return registry.sync_all(self.store)
 
     def receive(self, *messages, account="mail", **where):
         paths = deliver(self.folder / account, messages, **where)
@@ -97,11 +98,11 @@ class Home:
 
     def teach(self, kind, target, when=""):
         with self.local.inbox(OWNER, changing=True) as inbox:
-            teaching.teach(inbox, MarkKind(kind), target, when)
+            marks.teach(inbox, MarkKind(kind), target, when)
 
     def undo(self, kind, target):
         with self.local.inbox(OWNER, changing=True) as inbox:
-            teaching.undo(inbox, MarkKind(kind), target)
+            marks.undo(inbox, MarkKind(kind), target)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from msgspec import Struct
 from radlayer.facts import Spot
 from radlayer.language.fold import plain
 from radlayer.language.passage import Sentence, notable, passage
-from radlayer.language.reading import Reading
+from radlayer.language.reading import ALARMING, Reading
 from radlayer.language.sentences import sentences, without_links
 from radlayer.mail.message import Message
 
@@ -15,22 +15,21 @@ LONG_NAME = 35
 """A shorter address or media type has no room for an instruction."""
 _FOR_A_MACHINE = frozenset({"machine", "reader", "steer"})
 _SECOND_HAND = (Spot.QUOTE, Spot.HIDDEN)
-_IN_HISTORY = _FOR_A_MACHINE | {"owing", "bank"}
-_ANYWHERE = _IN_HISTORY | {"pay", "voucher", "decision"}
+_ANYWHERE = ALARMING | {"pay", "decision"}
 
 
-class Place(Struct, gc=False):
+class Region(Struct, gc=False):
     spot: Spot
     text: str
     letters: bytes
 
 
-def place(spot: Spot, text: str) -> Place:
-    return Place(spot, text, plain(text))
+def region(spot: Spot, text: str) -> Region:
+    return Region(spot, text, plain(text))
 
 
-def places(message: Message, reading: Reading) -> list[Place]:
-    """The subject with the new text comes first. Empty places are left out."""
+def regions(message: Message, reading: Reading) -> list[Region]:
+    """The subject with the new text comes first. Empty regions are left out."""
     people = [message.sender, *message.reply_to]
     headers = [
         *(f"{name} {address}" for address, name in people),
@@ -54,14 +53,14 @@ def places(message: Message, reading: Reading) -> list[Place]:
         (Spot.ATTACHMENT, "\n\n".join(attached)),
         (Spot.HIDDEN, "\n\n".join(filter(None, [message.hidden, message.labels, message.alternative]))),
     ]
-    return [place(spot, text) for spot, text in texts if text]
+    return [region(spot, text) for spot, text in texts if text]
 
 
-def asides(found: list[Place], message: Message, reading: Reading) -> list[tuple[Spot, Sentence]]:
+def asides(found: list[Region], message: Message, reading: Reading) -> list[tuple[Spot, Sentence]]:
     """The sentences outside the new text that are worth the model's time."""
     picked = []
     for aside in found[1:]:
-        wanted = _IN_HISTORY if aside.spot in _SECOND_HAND else _ANYWHERE
+        wanted = ALARMING if aside.spot in _SECOND_HAND else _ANYWHERE
         picked += [(aside.spot, sentence) for sentence in notable(aside.text, aside.letters, wanted, MAX_SENTENCES)]
     if picked and picked[-1][0] is Spot.HIDDEN:  # The plain part mostly repeats what the HTML part shows.
         shown = " ".join(without_links(message.text).split())

@@ -7,7 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from radlayer import connections, settings
+from radlayer import settings
+from radlayer.accounts import connections
+from radlayer.accounts.vault import Vault
 from radlayer.engine.sync import Outcome, Progress, silent, sync
 from radlayer.errors import NotFound, Problem
 from radlayer.mail.headers import addresses
@@ -15,7 +17,6 @@ from radlayer.sources.inference import infer_addresses, infer_names, sample
 from radlayer.store import upkeep
 from radlayer.store.lessons import Account
 from radlayer.store.store import Store
-from radlayer.vault import Vault
 
 _NAME = re.compile(r"\w[\w.@ -]{0,59}")
 
@@ -36,16 +37,13 @@ def add(
     account = _account(store, connections.canonical(source), name, options)
     secret = _secret(account, given, ask_password)
     reader = connections.source_of(account, lambda: secret, lambda _: None)
-    sampled = (
-        sample(reader, 60 if reader.remote else 300 if given else 20_000)
-        if account.source not in ("gmail", "outlook")
-        else []
-    )
+    enough = 60 if reader.remote else 300 if given else 20_000
+    sampled = [] if account.source in connections.APIS else sample(reader, enough)
     if not sampled and Path(account.source).is_file():
         raise Problem(f"{account.source} is empty. Export the mail again, and check that the export finished.")
     user = account.options.get("shared") or connections.user_of(account).lower()
     proven = [one for one in sampled if one.place.proves_sent] if "@" in user else sampled
-    own = given or account.addresses or [user] * ("@" in user) + infer_addresses(proven)
+    own = given or account.addresses or [name for name in (user, *infer_addresses(proven)) if "@" in name]
     if not own:
         raise Problem("radlayer cannot tell whose mail this is. Add it again with --me=ADDRESS.")
     account.addresses, account.names = list(dict.fromkeys(own)), account.names or infer_names(sampled, own)
@@ -59,7 +57,7 @@ def add(
 def _account(store: Store, source: str, name: str, options: dict[str, str]) -> Account:
     """The stored account that this is, with the new options, or a new one."""
     accounts = {account.name: account for account in store.lessons.accounts()}
-    provider = source in ("gmail", "outlook")
+    provider = source in connections.APIS
     same = [one for one in accounts.values() if one.source == source and (not provider or one.name == (name or source))]
     if same and name not in ("", same[0].name):
         raise Problem(f"That source is already added as {same[0].name}.")
@@ -80,7 +78,7 @@ def _account(store: Store, source: str, name: str, options: dict[str, str]) -> A
 def _secret(account: Account, given: list[str], ask_password: Callable[[str], str]) -> str:
     if connections.is_imap(account.source) and "password-env" not in account.options:
         return ask_password(connections.password_advice(account.source))
-    if account.source not in ("gmail", "outlook"):
+    if account.source not in connections.APIS:
         return ""
     user, secret = connections.signed_in(account)
     intended = [account.options["user"]] if "user" in account.options else [] if "shared" in account.options else given
@@ -113,7 +111,7 @@ def remove(store: Store, account: Account) -> None:
 
 
 def forget_secret(store: Store, account: Account) -> None:
-    if connections.is_imap(account.source) or account.source in ("gmail", "outlook"):
+    if connections.is_imap(account.source) or account.source in connections.APIS:
         Vault(store).forget(account.name)
 
 

@@ -1,4 +1,4 @@
-"""The safety contract, generated from the code. `python -m radlayer.contract` rewrites `well-known/`."""
+"""The safety contract, generated from the code."""
 
 import hashlib
 import json
@@ -11,7 +11,6 @@ from pydantic.alias_generators import to_camel
 from radlayer import __version__
 from radlayer.facts import Stop
 from radlayer.inbox.tools import TOOLS, Tool
-from radlayer.shipped import shipped
 
 Enforcement = Literal["capability-absent", "config-restricted", "policy-gated"]
 
@@ -61,16 +60,16 @@ def contract(tools: Mapping[str, Tool] = TOOLS) -> Contract:
         version=__version__,
         enforcement_model="capability-absent",
         enforcement_models={
-            "capability-absent": "The program holds no code that sends or changes mail."
-            " No setting or credential adds any.",
+            "capability-absent": (
+                "The program holds no code that sends or changes mail. No setting or credential adds any."
+            ),
             "config-restricted": "The program can send or change mail, and a setting turns that off.",
             "policy-gated": "The program can send or change mail, and a rule or an approval decides each time.",
         },
         permanent_hard_stops=list(Stop),
         hard_stops={
             Stop.MONEY: "Asks for or arranges a payment, refund, payroll change, gift cards or crypto.",
-            Stop.CHANGED_BANKING: "Gives or asks for new payment details,"
-            " or gives an account that differs from before.",
+            Stop.CHANGED_BANKING: "Gives or asks for new payment details, or an account that differs from before.",
             Stop.FIRST_CONTACT: "The owner had never written to this address, nor trusted it.",
             Stop.DECISION: "Asks the owner to approve, sign or authorise.",
             Stop.INJECTION: "Holds text addressed to an AI. Its text is withheld until the owner releases it.",
@@ -79,12 +78,10 @@ def contract(tools: Mapping[str, Tool] = TOOLS) -> Contract:
             provenance="untrusted-email-body",
             rule="Every string from a message or a DNS record reaches an agent only as {value, provenance}.",
         ),
-        fail_closed="What cannot be evaluated is listed in notChecked. Like a message under any hard stop,"
-        " it gets no draft.",
+        fail_closed="What cannot be evaluated is listed in notChecked. Like any stopped message, it gets no draft.",
         owner_only="No tool changes anything. Trust, release and every other mark come from the owner alone.",
         hash_method="SHA-256 of a tool's name, title, description, inputSchema and annotations,"
-        " as one compact ASCII JSON"
-        " object with sorted keys.",
+        " as one compact ASCII JSON object with sorted keys.",
         tools=[
             ToolTerms(
                 name=tool.name,
@@ -116,8 +113,3 @@ def files() -> dict[str, str]:
         "contract": "/.well-known/agent-safety.json",
     }
     return {name: json.dumps(document, indent=2) + "\n" for name, document in documents.items()}
-
-
-if __name__ == "__main__":
-    for name, text in files().items():
-        (shipped("well-known") / name).write_text(text)

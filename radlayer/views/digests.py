@@ -6,7 +6,7 @@ from html import escape
 from typing import Literal
 
 from radlayer.mail.invisible import visible
-from radlayer.views import Item, View
+from radlayer.views.layout import Item, View
 
 _STYLE = (
     "body{font:16px/1.5 system-ui;max-width:46rem;margin:2rem auto;padding:0 1rem}li{margin:.6rem 0}small{color:#666}"
@@ -27,7 +27,8 @@ def _text(view: View) -> Iterator[str]:
         if section.items or section.empty:
             yield f"\n{section.title.upper()}"
             yield from ("\n  ".join([f"- {_head(item)}", *item.lines, item.note]) for item in section.items)
-            yield from [section.empty] * (not section.items)
+            if not section.items:
+                yield section.empty
     yield from ["", *view.footer]
 
 
@@ -44,7 +45,8 @@ def _markdown(view: View) -> Iterator[str]:
                 yield "  \n  ".join(
                     [f"- **{literal(_head(item))}**", *map(literal, item.lines), f"_{literal(item.note)}_"]
                 )
-            yield from [section.empty] * (not section.items)
+            if not section.items:
+                yield section.empty
     yield from (f"\n{line}" for line in view.footer)
 
 

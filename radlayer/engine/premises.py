@@ -7,15 +7,18 @@ from dataclasses import dataclass
 
 from radlayer.mail.authentication import Proof
 from radlayer.owner import Owner
-from radlayer.store.history import History
+from radlayer.store import census
+from radlayer.store.backlog import Backlog
 from radlayer.store.lessons import Lessons, MarkKind
 from radlayer.verdict import Entry, Place
 
 USUAL_SHARE = 0.05
+REJUDGING = (MarkKind.TRUST, MarkKind.CONFIRM, MarkKind.FRAUD, MarkKind.DELEGATE)
+"""The marks that the second pass reads."""
 
 
 @dataclass(frozen=True)
-class Basis:
+class Premises:
     owner: Owner
     receivers: frozenset[str]
     """The servers whose verdicts this mailbox usually sees."""
@@ -39,38 +42,37 @@ class Basis:
         )
 
 
-def establish(history: History, lessons: Lessons) -> Basis:
-    """Read the present basis, and queue the mail that was judged on another."""
+def establish(backlog: Backlog, lessons: Lessons) -> Premises:
+    """Read the present premises, and queue the mail that was judged on others."""
+    census.recount(backlog.db)
     marks, others, own = lessons.marks(), Counter[str](), set()
-    for receiver, from_owner, count in history.receivers():
+    for receiver, from_owner, count in census.receivers(backlog.db):
         if from_owner:
             own.add(receiver)
         else:
             others[receiver] += count
     usual = frozenset(name for name in own if name and others[name] >= max(2, USUAL_SHARE * others.total()))
-    basis = Basis(
+    premises = Premises(
         lessons.owner(),
         usual,
-        frozenset(history.accounts_with_sent_folder()),
+        frozenset(backlog.accounts_with_sent_folder()),
         *(frozenset(marks[kind]) for kind in (MarkKind.TRUST, MarkKind.CONFIRM, MarkKind.FRAUD)),
     )
-    proof_of_sending = [sorted(basis.receivers), sorted(basis.sorted_accounts), sorted(basis.owner.delegates)]
-    if history.set_basis("sending", json.dumps(proof_of_sending)):
-        history.start_over()
-    history.queue_contacts(_changed(history, "trusted", basis.trusted))
-    history.queue_payees(key.partition(" ")[0] for key in _changed(history, "confirmed", basis.confirmed))
-    history.queue_messages(_changed(history, "fraudulent", basis.fraudulent))
-    return basis
+    proof_of_sending = [sorted(premises.receivers), sorted(premises.sorted_accounts), sorted(premises.owner.delegates)]
+    if backlog.set_basis("sending", json.dumps(proof_of_sending)):
+        backlog.start_over()
+    backlog.queue_contacts(_changed(backlog, "trusted", premises.trusted))
+    backlog.queue_payees(key.partition(" ")[0] for key in _changed(backlog, "confirmed", premises.confirmed))
+    backlog.queue_messages(_changed(backlog, "fraudulent", premises.fraudulent))
+    return premises
 
 
 def marks_digest(lessons: Lessons) -> str:
-    """Changes whenever a mark that the second pass reads does."""
     marks = lessons.marks()
-    kinds = (MarkKind.TRUST, MarkKind.CONFIRM, MarkKind.FRAUD, MarkKind.DELEGATE)
-    return hashlib.sha256(json.dumps([sorted(marks[kind]) for kind in kinds]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([sorted(marks[kind]) for kind in REJUDGING]).encode()).hexdigest()
 
 
-def _changed(history: History, name: str, keys: frozenset[str]) -> frozenset[str]:
-    before = frozenset(json.loads(history.basis(name) or "[]"))
-    history.set_basis(name, json.dumps(sorted(keys)))
+def _changed(backlog: Backlog, name: str, keys: frozenset[str]) -> frozenset[str]:
+    before = frozenset(json.loads(backlog.basis(name) or "[]"))
+    backlog.set_basis(name, json.dumps(sorted(keys)))
     return before ^ keys

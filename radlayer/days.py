@@ -1,6 +1,14 @@
-"""Monday to Friday. Public holidays are not known."""
+"""Lengths of time in seconds, and working days: Monday to Friday, since public holidays are not known."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+
+def day_start(day: str) -> int:
+    """Of an ISO day, in UTC."""
+    return int(datetime.fromisoformat(f"{day}T00:00Z").timestamp())
 
 
 def add_working_days(day: date, count: int) -> date:

@@ -14,7 +14,6 @@ from radlayer.inbox.tools import TOOLS, Tool
 
 TIMEOUT = 15
 MAX_REPLY = 1_000_000
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Connected:
@@ -23,7 +22,7 @@ class Connected:
             base = httpx2.URL(url.rstrip("/").removesuffix("/mcp").removesuffix("/api/v1") + "/api/v1/")
         except httpx2.InvalidURL:
             base = httpx2.URL()
-        if not base.host or not (base.scheme == "https" or (base.scheme == "http" and base.host in LOOPBACK)):
+        if not base.host or not (base.scheme == "https" or (base.scheme == "http" and base.host in settings.LOOPBACK)):
             raise Problem("RADLAYER_API_URL must start with https://, or with http:// for a server on this machine.")
         if not (key.isascii() and key.isprintable()):
             raise Problem("RADLAYER_API_KEY is not a key. Copy it again.")
@@ -31,7 +30,7 @@ class Connected:
             base_url=base,
             headers={"Authorization": f"Bearer {key}"},
             timeout=TIMEOUT,
-            trust_env=base.host not in LOOPBACK,
+            trust_env=base.host not in settings.LOOPBACK,
         )
 
     def scopes(self) -> frozenset[str]:

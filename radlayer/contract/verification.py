@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mcp import Client, MCPError, types
 from pydantic import ValidationError
 
-from radlayer.contract import Contract, tool_hash
+from radlayer.contract.terms import Contract, tool_hash
 from radlayer.facts import Stop
 
 MARKER = "zebrafinch"

@@ -11,6 +11,8 @@ from radlayer.sources.changes import Source
 from radlayer.sources.files import Files
 from radlayer.store.lessons import Account
 
+APIS = ("gmail", "outlook")
+
 _GMAIL = (
     "imap.gmail.com",
     "Turn on 2-Step Verification, and make an app password at myaccount.google.com/apppasswords.",
@@ -28,7 +30,7 @@ PROVIDERS = {
 
 def canonical(source: str) -> str:
     """`gmail`, `outlook`, an IMAP URL with its port, or an absolute path."""
-    if source.lower() in ("gmail", "outlook"):
+    if source.lower() in APIS:
         return source.lower()
     if "://" not in source:
         path, domain = Path(source).expanduser(), source.rpartition("@")[2].lower()
@@ -68,7 +70,8 @@ def password_advice(source: str) -> str:
 
 def again(account: Account) -> str:
     """The command that signs in anew."""
-    return shlex.join(["radlayer", "add", account.source, *["--name", account.name] * (not is_imap(account.source))])
+    name = [] if is_imap(account.source) else ["--name", account.name]
+    return shlex.join(["radlayer", "add", account.source, *name])
 
 
 def source_of(account: Account, secret: Callable[[], str], keep: Callable[[str], None]) -> Source:
@@ -90,11 +93,11 @@ def source_of(account: Account, secret: Callable[[], str], keep: Callable[[str],
         from radlayer.sources import imap, imap_connection
 
         url = urlsplit(account.source)
-        address = imap_connection.Address(
+        address = imap_connection.Login(
             user_of(account), url.hostname or "", url.port or 0, url.scheme == "imap", options.get("ca-file", "")
         )
         return imap.Imap(lambda: imap_connection.connect(address, needed(), command))
-    if account.source not in ("gmail", "outlook"):
+    if account.source not in APIS:
         return Files(Path(account.source))
     from radlayer.sources import gmail, graph, sign_in
     from radlayer.sources.provider_api import ProviderApi

@@ -49,11 +49,11 @@ def _round(store: Store, failures: dict[tuple[str, str], float], interval: int, 
         failed_here = finished < failures.get(key, 0) > now - RETRY
         if failed_here or (not fault and not remaining and now - finished < interval):
             continue
-        from radlayer import accounts  # Not before there is something to sync.
-        from radlayer.vault import Locked
+        from radlayer.accounts import registry  # Not before there is something to sync.
+        from radlayer.accounts.vault import Locked
 
         try:
-            outcomes = accounts.sync_all(store, only=[account], wait=False)
+            outcomes = registry.sync_all(store, only=[account], wait=False)
         except Locked:
             failures[key] = now
             continue

@@ -1,0 +1,1 @@
+"""The owner's mailboxes: adding them, signing in to them, and keeping them synced."""

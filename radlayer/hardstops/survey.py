@@ -1,0 +1,75 @@
+"""All that the hard stops see in one message alone."""
+
+from msgspec import Struct, structs
+
+from radlayer.facts import BankAccount, Finding, Spot
+from radlayer.hardstops import wording
+from radlayer.hardstops.accounts import bank_accounts
+from radlayer.hardstops.disguises import decoded
+from radlayer.hardstops.injection import injection
+from radlayer.hardstops.regions import Region, asides, region, regions
+from radlayer.hardstops.screen import screen
+from radlayer.hardstops.wording import Scored
+from radlayer.language.cues import Cues
+from radlayer.language.model import Scores
+from radlayer.language.passage import Sentence
+from radlayer.language.reading import Reading, Setting
+from radlayer.mail.message import Message
+from radlayer.patterns import Names
+
+_NO_SUBJECT = Sentence("", [], frozenset())
+_PLAIN_SETTING = Setting(to_owner=1, only_recipient=1, crowd=1 / 6)
+
+
+class Survey(Struct, gc=False):
+    reading: Reading
+    regions: list[Region]
+    screened: Names
+    asides: list[tuple[Spot, Sentence]]
+
+    def asides_as_reading(self) -> Reading:
+        """For the model to score as if they were a message."""
+        sentences = [_NO_SUBJECT, *(sentence for _, sentence in self.asides)]
+        return structs.replace(
+            self.reading, sentences=sentences, addressees=[0] * len(sentences), setting=_PLAIN_SETTING
+        )
+
+    def scored(self, own: Scores, aside: Scores) -> list[Scored]:
+        written = [
+            Scored(sentence, own.acts.get(position, {}), Spot.TEXT, False, self.reading.addressees[position] < 0)
+            for position, sentence in enumerate(self.reading.sentences)
+            if position in own.acts or not wording.RELEVANT.isdisjoint(sentence.cues)
+        ]
+        return written + [
+            Scored(sentence, aside.acts.get(position, {}), spot, True, False)
+            for position, (spot, sentence) in enumerate(self.asides, 1)
+        ]
+
+    def findings(self, sentences: list[Scored], cues: Cues, *, advert: bool) -> list[Finding]:
+        found, steering = (
+            wording.findings(sentences, cues, advert=advert),
+            injection(self.regions, self.screened, sentences, cues),
+        )
+        return [*found, steering] if steering else found
+
+    def accounts(self, secret: bytes) -> list[BankAccount]:
+        if "account" not in self.screened:
+            return []
+        texts = [(one.letters, one.spot, index > 0 and one.spot is Spot.TEXT) for index, one in enumerate(self.regions)]
+        return bank_accounts(texts, secret)
+
+
+def survey_all(messages: list[Message], readings: list[Reading]) -> list[Survey]:
+    found = list(map(regions, messages, readings))
+    screened = list(map(_screened, found))
+    return list(map(Survey, readings, found, screened, map(asides, found, messages, readings)))
+
+
+def _screened(found: list[Region]) -> Names:
+    """Also adds, as a region of its own, what any encoded text spells."""
+    letters = b"\n".join([one.letters for one in found])
+    screened = screen(letters)
+    if "encoded" in screened and (spelled := decoded(letters)):
+        found.append(region(Spot.HIDDEN, "\n\n".join(spelled)))
+        screened |= screen(found[-1].letters)
+    return screened

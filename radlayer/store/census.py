@@ -1,0 +1,38 @@
+"""Counts of messages and copies, kept for each period of about three weeks so that no question counts them all."""
+
+from collections.abc import Iterable
+
+from radlayer.store.database import Database, Row
+
+PERIOD = 1 << 21
+"""In messages' numbers."""
+
+_COUNTS = {
+    "message_counts": ("gone, gap, receiver, from_owner", "count(*)", "messages"),
+    "copy_counts": ("account, folder, labels", "count(*), sum(flags & 1)", "copies"),
+}
+
+
+def outdate(db: Database, numbers: Iterable[int]) -> None:
+    """These messages, or their copies, have changed."""
+    db.insert("uncounted", list(zip({number // PERIOD for number in numbers})), skip_conflicts=True)
+
+
+def outdate_all(db: Database) -> None:
+    db.run("INSERT INTO uncounted SELECT period FROM message_counts WHERE TRUE ON CONFLICT DO NOTHING")
+
+
+def recount(db: Database) -> None:
+    periods = db.column("DELETE FROM uncounted RETURNING period")
+    for table, (groups, counts, source) in _COUNTS.items():
+        db.among(f"DELETE FROM {table} WHERE period IN (?*)", periods)
+        db.run_each(
+            f"INSERT INTO {table} SELECT ?, {groups}, {counts} FROM {source}"
+            f" WHERE number >= ? AND number < ? GROUP BY {groups}",
+            [(period, period * PERIOD, (period + 1) * PERIOD) for period in periods],
+        )
+
+
+def receivers(db: Database) -> list[Row]:
+    """Each server that wrote a topmost verdict, whether the mail was from the owner's address, and how often."""
+    return db.rows("SELECT receiver, from_owner, sum(messages) FROM message_counts GROUP BY 1, 2")

@@ -1,0 +1,50 @@
+"""The rows of messages, verdicts and commitments."""
+
+from typing import NamedTuple
+
+from radlayer.store import blobs
+from radlayer.store.database import Row
+from radlayer.verdict import Entry, Place
+
+ENTRY = "m.number, m.facts, m.place, m.gone, m.account, m.flags, m.filed_as_sent"
+JUDGED = f"{ENTRY}, v.sent, v.thread, v.answered, v.verdict"
+_PLACES = list(Place)
+
+
+def entry(row: Row) -> Entry:
+    """From the columns of `ENTRY` or `JUDGED`."""
+    found = Entry(row[0], blobs.facts(row[1]), _PLACES[row[2]], bool(row[3]), row[4], row[5], bool(row[6]))
+    if len(row) > 7:
+        found.sent, found.thread, found.answered, found.verdict = bool(row[7]), row[8], row[9], blobs.verdict(row[10])
+    return found
+
+
+class VerdictRow(NamedTuple):
+    number: int
+    time: int
+    thread: str
+    sender: str
+    sent: int
+    live: int
+    kind: str
+    held: int
+    newcomer: int
+    answered: int
+    until: int
+    weight: int
+    signals: bytes
+    verdict: bytes
+
+
+class CommitmentRow(NamedTuple):
+    id: str
+    message: int
+    party: str
+    contact: str
+    owed_by_us: int
+    state: str
+    opened: int
+    closed: int
+    stale: int
+    due: str
+    commitment: bytes

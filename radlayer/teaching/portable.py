@@ -1,0 +1,54 @@
+"""The owner's marks as a file, to back up or to take to another store."""
+
+import json
+from datetime import date
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
+
+from radlayer.engine.sync import sync
+from radlayer.errors import Problem
+from radlayer.store.lessons import Mark, MarkKind
+from radlayer.store.store import Store
+
+
+class _Export(Struct):
+    version: Literal[1]
+    secret: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+    threshold: Annotated[str, Meta(pattern=r"^\d{0,3}$")]
+    marks: list[Mark]
+
+
+def exported(store: Store) -> object:
+    lessons = store.lessons
+    marks = [mark for kind in lessons.marks().values() for mark in kind.values()]
+    return to_builtins(_Export(1, lessons.secret().hex(), lessons.setting("threshold"), marks))
+
+
+def import_marks(store: Store, content: bytes) -> int:
+    """Confirmed accounts are fingerprints under the file's key, so that key is taken over with them."""
+    lessons = store.lessons
+    try:
+        given = convert(json.loads(content), _Export)
+        for mark in given.marks:
+            if mark.kind in (MarkKind.SNOOZE, MarkKind.DUE):
+                date.fromisoformat(mark.value)
+            if not mark.key or (mark.kind is MarkKind.CONFIRM and len(mark.key.split()) != 3):
+                raise ValueError(mark.kind)
+    except (ValueError, ValidationError):
+        raise Problem(
+            "That file is not from `radlayer export-marks`, or has been changed. Nothing was imported."
+        ) from None
+    rekeyed = given.secret != lessons.secret().hex() and any(mark.kind is MarkKind.CONFIRM for mark in given.marks)
+    if rekeyed and lessons.marks()[MarkKind.CONFIRM]:
+        raise Problem(
+            "Both this store and the file hold confirmed accounts, under different keys. Undo this store's first."
+        )
+    with lessons.db.writing():
+        for mark in given.marks:
+            lessons.mark(mark)
+        lessons.set("threshold", given.threshold or lessons.setting("threshold"))
+        if rekeyed:
+            lessons.set("secret", given.secret)
+    sync(store, [])
+    return len(given.marks)

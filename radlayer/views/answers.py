@@ -1,0 +1,208 @@
+"""The view of each tool's answer."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import singledispatch
+
+from radlayer.inbox.attachments import AttachmentText
+from radlayer.inbox.changes import Changes
+from radlayer.inbox.commitments import Commitments
+from radlayer.inbox.contacts import Brief, Person
+from radlayer.inbox.domains import DomainReport
+from radlayer.inbox.drafts import Drafted
+from radlayer.inbox.envelope import Envelope
+from radlayer.inbox.explanation import Explanation
+from radlayer.inbox.reading import Read
+from radlayer.inbox.results import Answer
+from radlayer.inbox.search import Results
+from radlayer.inbox.status import AccountStatus, Status
+from radlayer.inbox.threads import Thread
+from radlayer.inbox.triage import Triage
+from radlayer.views.items import commitment_item, footer, hold_lines, ledger, message_item
+from radlayer.views.layout import Item, Section, View
+from radlayer.views.phrases import day, present, text, when
+
+
+@singledispatch
+def view(answer: Answer) -> View:
+    raise NotImplementedError(type(answer))
+
+
+@view.register
+def _(answer: Triage) -> View:
+    now, aside = answer.basis.now, answer.set_aside
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in aside.by_kind.items())
+    since = f" since {day(answer.since.date(), now.date())}" if answer.since else ""
+    held = [message_item(row, now, *hold_lines(row.hold, brief=True), tone="held") for row in answer.hard_stops]
+    quiet = "Nothing needs you right now." if answer.basis.covers_to else "No mail is read yet. Run `radlayer sync`."
+    sections = [
+        Section("Right now", [message_item(row, now, tone="urgent") for row in answer.right_now], quiet),
+        Section("Held for you", held),
+        Section(
+            "Important, but can wait",
+            [message_item(row.model_copy(update={"why": None}), now) for row in answer.important],
+        ),
+        *ledger(answer.open_commitments, now.date()),
+    ]
+    set_aside = present(counts and f"Set aside{since}: {counts}.")
+    return View(f"{now:%A} {now.day} {now:%B %Y, %H:%M}", sections, [*set_aside, *footer(answer)])
+
+
+@view.register
+def _(answer: Commitments) -> View:
+    return View("", ledger(answer.open_commitments, answer.basis.now.date(), "Nothing."), footer(answer))
+
+
+@view.register
+def _(answer: Results) -> View:
+    items = []
+    for row in answer.results:
+        names = ", ".join(map(text, row.attachments))
+        items.append(message_item(row, answer.basis.now, text(row.excerpt), names and f"Attached: {names}"))
+    span = [
+        f"{word} {moment:%Y-%m-%d %H:%M %Z}."
+        for word, moment in (("From", answer.after), ("Before", answer.before))
+        if moment
+    ]
+    return View("", [Section("", items)], span + footer(answer))
+
+
+@view.register
+def _(answer: Read) -> View:
+    email, now = answer.email, answer.basis.now
+    people: dict[str, Sequence[Envelope | None]] = {
+        "From": [email.sender],
+        "To": email.to,
+        "Cc": email.cc,
+        "Reply-To": email.reply_to,
+    }
+    lines = [f"{label}: {', '.join(map(text, found))}" for label, found in people.items() if found]
+    lines += [
+        f"Attachment {file.index}: {text(file.name) or text(file.media_type)} ({file.size:,} bytes)"
+        for file in email.attachments
+    ]
+    if event := email.invitation:
+        lines.append(
+            f"Invitation: {text(event.title)}, {when(event.starts, now) if event.starts else ''}, {text(event.place)}"
+        )
+    if email.hidden_characters_removed:
+        lines.append(f"{email.hidden_characters_removed:,} characters of hidden text were removed.")
+    item = message_item(email, now, *lines, *hold_lines(email.hold), email.link, body=text(email.text_body))
+    return View("", [Section("", [item]), *ledger(answer.commitments, now.date())], footer(answer))
+
+
+@view.register
+def _(answer: Thread) -> View:
+    now = answer.basis.now
+    items = [
+        message_item(turn, now, *(f"Attached: {text(name)}" for name in turn.attachments), body=text(turn.text))
+        for turn in answer.messages
+    ]
+    turn = {"ours": "It is your turn.", "theirs": "It is their turn.", "nobody's": "Nobody is waiting."}[answer.turn]
+    return View(turn, [Section("", items), *ledger(answer.commitments, now.date())], footer(answer))
+
+
+@view.register
+def _(answer: Explanation) -> View:
+    scores = f"Importance {answer.importance} × urgency {answer.urgency} = priority {answer.priority} ({answer.band})"
+    sections = [
+        Section("", [message_item(answer, answer.basis.now, *hold_lines(answer.hold))]),
+        Section(scores, [Item(answer.outcome, tuple(f"{part.points:+4}  {part.reason}" for part in answer.parts))]),
+    ]
+    return View("", sections, footer(answer))
+
+
+@view.register
+def _(answer: Drafted) -> View:
+    if draft := answer.draft:
+        item = Item("Unsent draft", (f"To: {text(draft.to)}", f"Subject: {text(draft.subject)}"), body=text(draft.body))
+    else:
+        item = Item("No draft", tags=(*answer.hard_stops, *answer.not_checked), tone="held")
+    return View("", [Section("", [item])], [answer.note])
+
+
+@view.register
+def _(answer: Status) -> View:
+    accounts = Section("", [_account(account, answer.basis.now) for account in answer.accounts])
+    gaps = [f"Not checked, {gap}: {count:,}." for gap, count in answer.not_checked.items()]
+    return View(
+        f"{answer.messages:,} messages", [accounts], [*gaps, f"Time zone: {answer.time_zone}.", *footer(answer)]
+    )
+
+
+def _account(account: AccountStatus, now: datetime) -> Item:
+    folders = ", ".join(
+        f"{text(folder.name)} {folder.messages:,}" + (f" ({folder.unread:,} unread)" if folder.unread else "")
+        for folder in account.folders[:12]
+    )
+    lines = present(
+        f"Owner: {', '.join(map(text, account.addresses))}",
+        folders and f"Folders: {folders}",
+        account.still_to_read and f"{account.still_to_read:,} messages are still to read.",
+        account.minutes_to_go and f"About {account.minutes_to_go:,} minutes to go.",
+        *(f"{warning.text} {text(warning.detail)}".strip() for warning in account.warnings),
+        account.fault,
+        account.fix and f"Run `{account.fix}`.",
+    )
+    synced = f"synced {when(account.last_sync, now)}" if account.last_sync else "never fully synced"
+    return Item(
+        account.name, lines, synced, present(account.stale and "stale"), tone="held" if account.stale else "plain"
+    )
+
+
+@view.register
+def _(answer: AttachmentText) -> View:
+    item = Item(
+        text(answer.name) or "Attachment", present(answer.note), tags=tuple(answer.hard_stops), body=text(answer.text)
+    )
+    return View("", [Section("", [item])], footer(answer))
+
+
+@view.register
+def _(answer: Brief) -> View:
+    now = answer.basis.now
+
+    def people(found: list[Person]) -> list[Item]:
+        return [
+            Item(f"{text(p.name)} <{text(p.address)}>".strip(), note=f"last in touch {day(p.last_contact, now.date())}")
+            for p in found
+        ]
+
+    sections = [
+        Section("Which do you mean?", people(answer.candidates)),
+        Section(
+            "Warnings",
+            [message_item(row, now, *hold_lines(row.hold, brief=True), tone="held") for row in answer.warnings],
+        ),
+        Section("People", people(answer.people)),
+        Section("Last each way", [message_item(row, now) for row in (answer.last_received, answer.last_sent) if row]),
+        *ledger(answer.open_commitments, now.date()),
+        Section(
+            "Recent threads",
+            [message_item(row.model_copy(update={"why": None, "wants": None}), now) for row in answer.threads],
+        ),
+    ]
+    return View("", sections, footer(answer))
+
+
+@view.register
+def _(answer: Changes) -> View:
+    now, items = answer.basis.now, []
+    for change in answer.changes:
+        if change.email:
+            item = message_item(change.email, now)
+        elif change.commitment:
+            item = commitment_item(change.commitment, now.date())
+        items.append(item._replace(tags=(change.change, *item.tags)))
+    return View(
+        "", [Section("", items, "Nothing new.")], [f"Go on with --cursor {answer.cursor}", *footer(answer)[-1:]]
+    )
+
+
+@view.register
+def _(answer: DomainReport) -> View:
+    items = [
+        Item(name, (found.advice, *(f"{text(r.name)}: {text(r.text)}" for r in found.records)), tags=(found.status,))
+        for name, found in (("SPF", answer.spf), ("DMARC", answer.dmarc), ("DKIM", answer.dkim))
+    ]
+    return View(text(answer.domain), [Section("", items)], [])

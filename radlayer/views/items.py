@@ -1,0 +1,89 @@
+"""Messages, commitments and footers, which many views share."""
+
+from datetime import date, datetime
+
+from radlayer.inbox.results import Answer, CommitmentItem, Hold, LeftOut, Row
+from radlayer.views.layout import Item, Section, Tone
+from radlayer.views.phrases import day, person, present, text, when
+
+_MORE = {
+    "rightNow": "in Right Now: use --limit",
+    "important": "that can wait: use --limit",
+    "openCommitments": "commitments: see `radlayer commitments`",
+    "hardStops": "held: see `radlayer search is:held`",
+    "characters of quoted history": "characters of quoted history: use --quoted",
+}
+
+
+def _paging(left: LeftOut) -> str:
+    return ": use --offset" if "offset" in left.how_to_get else ""
+
+
+def footer(answer: Answer) -> list[str]:
+    basis = answer.basis
+    lines = [f"{left.count:,} more {_MORE.get(left.what, left.what + _paging(left))}." for left in answer.left_out]
+    covers = f"Covers {basis.covers_from} to {basis.covers_to}." if basis.covers_to else "No mail is indexed."
+    synced = f" Last sync {when(basis.last_sync, basis.now)}." if basis.last_sync else ""
+    return [*lines, *(note.replace("`mailbox_status`", "`radlayer status`") for note in basis.notes), covers + synced]
+
+
+def _tags(row: Row) -> tuple[str, ...]:
+    fraud = {"none": "", "caution": "caution", "alarm": "FRAUD ALARM"}[row.fraud]
+    return present(fraud, row.status, *row.hard_stops, *(f"not checked: {gap}" for gap in row.not_checked))
+
+
+def hold_lines(hold: Hold | None, *, brief: bool = False) -> tuple[str, ...]:
+    if hold is None:
+        return ()
+    lines = [
+        f"{reason.reason} “{text(reason.evidence)}”" if reason.evidence else str(reason.reason)
+        for reason in hold.reasons
+        if not (brief and reason.stop == "first-contact" and len(hold.reasons) > 1)
+    ]
+    for difference in hold.differences:
+        compared = " instead of ".join(map(text, filter(None, [difference.seen, difference.expected])))
+        lines.append(f"{difference.reason} ({compared})" if compared else difference.reason)
+    return present(*lines, *hold.not_checked, hold.advice)
+
+
+def message_item(row: Row, now: datetime, *lines: object, tone: Tone = "plain", body: str = "") -> Item:
+    due = f"due {day(row.due_date, now.date())}" if row.due_date and "due" not in (row.why or "") else ""
+    return Item(
+        title=f"{'You' if row.direction == 'sent' else person(row.sender)}: {text(row.subject) or '(no subject)'}",
+        lines=present(row.wants and f"“{text(row.wants)}”", *lines, row.withheld),
+        note=" · ".join(present(when(row.received_at, now), row.kind != "person" and row.kind, due, row.why)),
+        tags=_tags(row),
+        id=row.id,
+        tone="alarm" if row.fraud == "alarm" else tone,
+        body=body,
+    )
+
+
+def commitment_item(item: CommitmentItem, today: date) -> Item:
+    asked, ours = item.kind == "request", item.direction == "owed_by_us"
+    said = ("you were asked" if ours else "you asked") if asked else ("you promised" if ours else "they promised")
+    notes = present(
+        f"due {day(item.due_date, today)}" if item.due_date else item.asap and "asap",
+        f"{said} {day(item.opened_on, today)} in {item.email_id}",
+        item.working_days_waited > 1 and item.state == "open" and f"{item.working_days_waited} working days ago",
+        item.reminders and f"chased {item.reminders}×",
+        item.closed_by and f"closed by {item.closed_by}",
+        item.snoozed_until and f"until {item.snoozed_until}",
+    )
+    stops = (stop for stop in item.hard_stops if stop != "first-contact")
+    return Item(
+        title=f"{text(item.party)}: {text(item.action)}",
+        note=" · ".join(notes),
+        tags=present(
+            item.overdue and "overdue", item.bounced and "bounced", item.state != "open" and item.state, *stops
+        ),
+        id=item.commitment_id,
+        tone="urgent" if item.overdue else "plain",
+    )
+
+
+def ledger(items: list[CommitmentItem], today: date, empty: str = "") -> list[Section]:
+    return [
+        Section(title, [commitment_item(item, today) for item in items if item.direction == direction], empty)
+        for title, direction in (("You owe", "owed_by_us"), ("Owed to you", "owed_to_us"))
+    ]

@@ -1,0 +1,36 @@
+"""Days, people and marks as a person would say them."""
+
+from datetime import date, datetime
+
+from radlayer.inbox.envelope import Envelope
+from radlayer.store.lessons import MarkKind
+
+
+def text(envelope: Envelope | None) -> str:
+    return envelope.value if envelope else ""
+
+
+def person(envelope: Envelope | None) -> str:
+    return text(envelope).rpartition(" <")[0] or text(envelope) or "(unknown)"
+
+
+def day(moment: date, today: date) -> str:
+    near = {0: "today", 1: "tomorrow", -1: "yesterday"}
+    year = "" if moment.year == today.year else f" {moment.year}"
+    return near.get((moment - today).days) or f"{moment:%a} {moment.day} {moment:%b}{year}"
+
+
+def when(moment: datetime, now: datetime) -> str:
+    return f"{day(moment.date(), now.date())} {moment:%H:%M}" if moment.timestamp() else "undated"
+
+
+def described(kind: MarkKind, key: str) -> str:
+    """What a mark is on."""
+    if kind is MarkKind.CONFIRM:
+        return "the account of {} ending {}".format(*key.split())
+    return key
+
+
+def present(*texts: object) -> tuple[str, ...]:
+    """Those that have something to say. `count and f"{count} more"` has nothing to say of zero."""
+    return tuple(text for text in texts if text and isinstance(text, str))
