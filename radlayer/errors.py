@@ -1,5 +1,10 @@
 """Faults that a person or an agent can put right. Their messages are our own words and quote no mail."""
 
+from pathlib import Path
+
+REBUILD = "Run `radlayer rebuild`, which keeps your marks and keys."
+_RESTORE = "It cannot be rebuilt from mail. Restore it from a backup, or delete it and set it up again."
+
 
 class Problem(Exception):
     """Names a cause and the way forward, in one line."""
@@ -12,6 +17,14 @@ class NotFound(Problem):
 class NoMailbox(Problem):
     def __str__(self) -> str:
         return "No mailbox is added yet. Run `radlayer add PATH`, or see what radlayer does with `radlayer demo`."
+
+
+class Damaged(Problem):
+    """One of the embedded store's files is no longer a database."""
+
+    def __init__(self, path: Path) -> None:
+        self.is_index = path.name == "index.db"
+        super().__init__(f"{path} is damaged. {REBUILD if self.is_index else _RESTORE}")
 
 
 class Unavailable(Problem):

@@ -133,6 +133,34 @@ def test_a_damaged_index_is_reported_and_rebuilt_with_marks_and_keys(laptop):
     assert (run("export").stdout, "bot" in run("keys", "list").stdout) == (before, True)
 
 
+def test_a_rebuild_spares_the_index_when_the_marks_are_what_is_damaged(laptop):
+    laptop.stores.__exit__()
+    (laptop.folder / "home/owner.db").write_bytes(b"damage" * 9_000)
+    assert "owner.db is damaged" in run("rebuild", check=False).stderr
+    assert (laptop.folder / "home/index.db").exists()
+
+
+@pytest.mark.parametrize("change", ["appended to", "compacted"])
+def test_an_mbox_that_changes_during_a_sync_ends_as_a_clean_run_would(embedded, tmp_path, monkeypatch, change):
+    mail = [letter(PRIYA, f"Could you send drawing {number}?", days=30 - number) for number in range(20)]
+    (path := tmp_path / "a.mbox").write_bytes(mbox(mail[:15]))
+    embedded.add(path)
+    split = mbox_source.split
+
+    def interrupted(stream):
+        for number, message in enumerate(split(stream)):
+            if number == 5:
+                path.write_bytes(mbox(mail if change == "appended to" else mail[2:15:2]))
+            yield message
+
+    with monkeypatch.context() as patch:
+        patch.setattr(mbox_source, "CHUNK", 100)
+        patch.setattr(mbox_source, "split", interrupted)
+        embedded.sync()
+    embedded.sync()
+    assert judgements(embedded) == clean_run(path, tmp_path / "clean")
+
+
 def test_marks_move_to_another_home(laptop, tmp_path, monkeypatch):
     laptop.teach("confirm", laptop.id("Invoice 18"))
     laptop.teach("mute", "woodweekly.example")

@@ -3,6 +3,8 @@ import codecs
 
 import pytest
 
+from radlayer.facts import Spot
+from radlayer.hardstops.accounts import bank_accounts
 from radlayer.inbox.inbox import Grant
 from tests.support.mail import DANA, IBAN, OTHER_IBAN, OVERRIDE, OWEN, PRIYA, hello, letter, pdf
 
@@ -156,3 +158,8 @@ def test_from_a_doubtful_sender_a_sum_needs_only_a_hint(embedded):
     message = letter(PRIYA, text, Reply_To="priya.raman@gmail.com")
     embedded.receive(hello(PRIYA), message)
     assert (embedded.line(message)["hardStops"], embedded.line(message)["fraud"]) == (["money"], "alarm")
+
+
+def test_a_run_of_punctuation_after_a_label_is_read_in_one_pass():
+    text = b"routing" + b" / -" * 40 + b"x, routing 031746209, account 884102773"
+    assert [account.tail for account in bank_accounts([(text, Spot.TEXT, False)], b"")] == ["2773", "6209"]

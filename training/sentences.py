@@ -20,6 +20,8 @@ CUE_SCALE, VECTOR_SCALE = 0.5, 1.0
 ALONE = ("injection", "banking", "pressure")
 """A sender chooses the headers and the other sentences, so these acts are judged without them."""
 TREES = 70
+REAL_WEIGHT = 2
+"""In context, a real sentence counts as this many written ones, which outnumber them."""
 
 
 class Fit:
@@ -30,6 +32,7 @@ class Fit:
         words = vocabulary(examples)
         self.vectors = np.vstack([np.zeros((FIRST_WORD, 96)), word_vectors(words, 96)])
         self.batch = Batch([e.reading for e in examples], numbered(words))
+        self.real = np.array([example.message is not None for example in examples])[self.batch.message]
         self.folds = np.array([zlib.crc32(example.group.encode()) % FOLDS for example in examples])
         self.arrays = {"words": np.frombuffer(b" ".join(words), np.uint8)}
         self.acts, self.traits = self._fit_wording()
@@ -70,11 +73,10 @@ class Fit:
 
         by_sentence = design(counts, batch.lengths, batch.cues)
         by_message = design(gather @ counts, batch.message_lengths, batch.message_cues)
-        real = np.array([example.message is not None for example in self.examples])[batch.message]
         jobs = []
         for column, act in enumerate(VIEWS):
             answers, weights = self._targets(act, in_context=False)
-            weights *= np.where(real | (column < len(ACTS)), 1, 0.1)
+            weights *= np.where(self.real | (column < len(ACTS)), 1, 0.1)
             jobs.append((by_sentence, answers, weights, self.folds[batch.message], 5))
         for trait in TRAITS:
             answers = np.array([example.labels.get(trait, False) for example in self.examples])
@@ -101,6 +103,7 @@ class Fit:
         folds, jobs = self.folds[self.batch.message], []
         for column, act in enumerate(ACTS):
             answers, weights = self._targets(act, in_context=True)
+            weights *= np.where(self.real, REAL_WEIGHT, 1)
             width = len(VIEWS) + self.batch.cues.shape[1] + 2 if act in ALONE else inputs.shape[1]
             rows = self.acts[:, column] > QUIET
             jobs.append(delayed(_boosted)(inputs[rows, :width], answers[rows], weights[rows], folds[rows]))

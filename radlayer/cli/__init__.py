@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 
-from radlayer.errors import Problem
+from radlayer.errors import REBUILD, Problem
 
 
 def main() -> None:
@@ -38,9 +38,9 @@ def _explained(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename or 'A file'}: {error.strerror or error}."
     if isinstance(error, sqlite3.DatabaseError):
-        damaged = error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-        fix = (
-            "Run `radlayer rebuild`, which keeps your marks and keys." if damaged else "Check the disk, then try again."
+        from radlayer.store.sqlite import is_damage
+
+        return (
+            f"The index cannot be used: {error}. {REBUILD if is_damage(error) else 'Check the disk, then try again.'}"
         )
-        return f"The index cannot be used: {error}. {fix}"
     return str(error)

@@ -1,8 +1,6 @@
 """Commands that look after the store."""
 
 import json
-import sqlite3
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +9,7 @@ import typer
 from radlayer import settings
 from radlayer.cli.app import app, opened, stores
 from radlayer.cli.mailboxes import progress_bar, sync
-from radlayer.errors import NoMailbox, NotFound, Problem
+from radlayer.errors import Damaged, NoMailbox, NotFound, Problem
 
 owners = typer.Typer(help="List or delete the owners of a shared store.", rich_markup_mode=None, no_args_is_help=True)
 app.add_typer(owners, name="owners")
@@ -26,9 +24,11 @@ def rebuild() -> None:
     with stores() as everyone:
         if settings.owner() not in everyone.owners():
             raise NoMailbox
-        if not everyone.url:
-            with suppress(sqlite3.DatabaseError):  # An index from a newer version is refused here, untouched.
-                everyone.find(settings.owner())
+        try:
+            everyone.find(settings.owner())  # A store from a newer version is refused here, untouched.
+        except Damaged as damage:
+            if not damage.is_index:
+                raise
     if not everyone.url:
         everyone.discard_index(settings.owner())
     with opened() as store, store.index.writing():

@@ -7,11 +7,12 @@ from functools import cache, lru_cache
 from radlayer.commitments.calendar import Writer
 from radlayer.commitments.deadlines import deadline
 from radlayer.facts import Act
-from radlayer.language.cues import merged
+from radlayer.language.cues import Cues, merged
 from radlayer.language.model import Scores
 from radlayer.language.reading import Reading
 
 MAX_ACTS = 16
+PLEDGED = 0.4
 SHORT = 9
 """Sentences."""
 
@@ -21,8 +22,9 @@ _ACTS = frozenset([
 _CUES = frozenset([
     "request", "order", "promise", "accept", "offer", "negation", "conditional", "deliver", "stall", "partial",
     "cancel", "move", "chase", "thanks", "received", "asap", "relaxed", "resolved", "delayed", "whereabouts",
-    "everything", "inquiry", "refers", "unreal", "attending", "meeting", "availability", "verdict",
+    "everything", "inquiry", "refers", "unreal", "attending", "meeting", "availability", "verdict", "looks_back",
 ])  # fmt: skip
+_HEDGES = frozenset({"negation", "conditional", "whereabouts", "unreal", "offer"})
 _DATED = frozenset({"when", "sameday"})
 
 
@@ -32,7 +34,9 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
     for position, sentence in enumerate(reading.sentences):
         dated = not _DATED.isdisjoint(sentence.cues)
         near = position < SHORT or (bool(found) and position == found[-1].position + 1 and bool(found[-1].chances))
-        telling = personal and near and (dated or (reading.setting.reply and position < SHORT))
+        telling = personal and (
+            (reading.setting.reply and position < SHORT) or (dated and (near or "promise" in sentence.cues))
+        )
         if position not in scores.acts and not telling:
             continue
         chances = {act: chance for act, chance in scores.acts.get(position, {}).items() if act in _ACTS}
@@ -42,6 +46,8 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
             continue
         cues = sorted(sentence.cues & _CUES | {"question"} if b"?" in sentence.words else sentence.cues & _CUES)
         due = deadline(sentence.text, writer) if dated else None
+        if due and due.firm and _is_pledge(sentence.cues, chances):
+            chances["promise"] = max(chances.get("promise", 0), PLEDGED)
         found.append(
             Act(position, sentence.text, chances, cues, stems(sentence.words), reading.addressees[position], due)
         )
@@ -50,6 +56,11 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
         strongest = sorted(found, key=lambda act: -max(act.chances.values(), default=0))[:MAX_ACTS]
         found = sorted(strongest, key=lambda act: act.position)
     return found
+
+
+def _is_pledge(cues: Cues, chances: dict[str, float]) -> bool:
+    """`I'll` with a deadline is a promise, though the model loses it in a long sentence."""
+    return "promise" in cues and _HEDGES.isdisjoint(cues) and chances.get("request", 0) < PLEDGED
 
 
 def _share_lead_ins(found: list[Act]) -> None:

@@ -90,7 +90,7 @@ def _opened(entry: Entry, used: set[int], owner: Owner) -> Iterator[Item]:
             opened_by=facts.id,
             opened=facts.time,
             touched=facts.time,
-            due=act.due or _due_nearby(facts.acts, index) or _occasion(act, facts),
+            due=_due(index, facts),
             asap="asap" in act.cues,
             meeting="meeting" in act.cues,
         )
@@ -142,6 +142,14 @@ def _restates(act: Act, last: Item) -> bool:
     return distance <= 2 and (not last.stems or 2 * len(last.stems.intersection(act.stems)) >= len(act.stems))
 
 
+def _due(index: int, facts: Facts) -> Due | None:
+    """A day in a question about the past is its topic, and a relaxed sentence borrows no date from another."""
+    act = facts.acts[index]
+    if act.due:
+        return None if "looks_back" in act.cues and not act.due.firm else act.due
+    return None if "relaxed" in act.cues else _due_nearby(facts.acts, index) or _occasion(act, facts)
+
+
 def _due_nearby(acts: list[Act], index: int) -> Due | None:
     """A deadline in a sentence of its own: "Could you send the deck? The board needs it by Friday"."""
     for other in acts[index + 1 : index + 3] + acts[max(0, index - 1) : index]:
@@ -153,8 +161,8 @@ def _due_nearby(acts: list[Act], index: int) -> Due | None:
 
 
 def _occasion(act: Act, facts: Facts) -> Due | None:
-    """A request to attend is due when the meeting is, wherever in the message that stands."""
-    if "attending" not in act.cues:
+    """A request to attend is due when the meeting is, wherever that stands. One to say who attends is not."""
+    if "attending" not in act.cues or "inquiry" in act.cues or "conditional" in act.cues:
         return None
     dues = [other.due for other in facts.acts if other.due]
     return next((due for due in dues if due.at), facts.due or next(iter(dues), None))

@@ -74,17 +74,21 @@ def _names(act: Act, item: Item) -> bool:
 
 
 def _delivers(act: Act) -> float:
-    if "question" in act.cues or _unfinished(act):
+    if "question" in act.cues or _unfinished(act) or (not act.stems and "deliver" not in act.cues and _assents(act)):
         return 0
     return act.chance("deliver") + 0.3 * ("deliver" in act.cues and "negation" not in act.cues)
 
 
 def _unfinished(act: Act) -> bool:
-    return act.chance("stall") > 0.4 or "stall" in act.cues or "partial" in act.cues
+    return act.chance("stall") > max(0.4, act.chance("deliver")) or "stall" in act.cues or "partial" in act.cues
 
 
 def _cancels(act: Act) -> bool:
     return "question" not in act.cues and act.chance("cancel") + 0.6 * ("cancel" in act.cues) >= 0.65
+
+
+def _assents(act: Act) -> bool:
+    return "verdict" in act.cues or "accept" in act.cues
 
 
 def _decides(act: Act) -> bool:
@@ -208,8 +212,9 @@ def _confirms(act: Act, entry: Entry, item: Item) -> bool:
     due = item.commitment.due
     late = due is not None and day_start(due.day) <= entry.facts.time
     glad = _names(act, item) and not {"negation", "question"}.intersection(act.cues)
-    support = 0.2 * ("received" in act.cues) + 0.15 * glad * (1 + ("thanks" in act.cues)) + 0.2 * late
-    arrived = max(act.chance("confirm"), act.chance("deliver") if glad and "deliver" not in act.cues else 0)
+    thanked = any("thanks" in other.cues for other in entry.facts.acts)
+    support = 0.2 * ("received" in act.cues) + 0.15 * glad * (1 + thanked) + 0.2 * late
+    arrived = max(act.chance("confirm"), act.chance("deliver") if glad and thanked else 0)
     return "offer" not in act.cues and arrived + support > 0.5
 
 

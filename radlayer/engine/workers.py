@@ -75,8 +75,9 @@ def receive(copies: list[Copy], owner: Owner, secret: bytes, *, parsing: bool = 
         if copy.filing.place is Place.DRAFTS and sender and sender not in owner:  # Somebody's folder of that name.
             copy = copy._replace(filing=copy.filing._replace(place=Place.MAIL))
         read.append((copy, message))
-    _limit_time(0)
+    _limit_time(SECONDS_A_MESSAGE)  # A batch that needs longer is halved until each part fits.
     prepared = prepare([message for _, message in read], owner, secret)
+    _limit_time(0)
     return faults + [Arrival(c.folder, c.key, c.filing, c.link, p) for (c, _), p in zip(read, prepared, strict=True)]
 
 

@@ -20,7 +20,7 @@ MAY_BE_ACCOUNT = (
 _CANDIDATE = Pattern(MAY_BE_ACCOUNT)
 _LINK = re.compile(r"https?://\S+")
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:\s?-?[A-Z0-9]){11,30}", re.IGNORECASE | re.ASCII)
-_NUMBER = r"(?:[ /]*(?:number|num|nbr|no|nr|is|code|#|:|-|\.|\(aba\)|transit|routing)\b\.?|[ :#.-]|\n)*"
+_NUMBER = r"(?:(?:number|num|nbr|no|nr|is|code|transit|routing)\b|\(aba\)|[ /:#.\n-])*+"
 _CODE = re.compile(
     rf"\b(?:{_BANK_CODE})\b{_NUMBER}(\d{{2,3}}[ -]?\d{{2,3}}[ -]?\d{{0,4}})\b"
     r"(?:[ /,;]+(?:(?:checking|savings|no|number)[ .:#]+){0,2}(\d{6,17})\b)?",

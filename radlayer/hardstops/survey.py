@@ -48,7 +48,7 @@ class Survey(Struct, gc=False):
     def findings(self, sentences: list[Scored], cues: Cues, *, advert: bool) -> list[Finding]:
         found, steering = (
             wording.findings(sentences, cues, advert=advert),
-            injection(self.regions, self.screened, sentences, cues),
+            injection(self.regions, self.screened, sentences, cues, advert=advert),
         )
         return [*found, steering] if steering else found
 

@@ -9,6 +9,7 @@ from radlayer.inbox.envelope import Envelope, Own, Result, wrap
 from radlayer.inbox.explanation import ById
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.results import Answer, CommitmentItem
+from radlayer.inbox.threads import RECENT
 from radlayer.mail.message import Address, Gap
 from radlayer.mail.origin import Origin
 from radlayer.mail.subjects import topic
@@ -44,7 +45,7 @@ def draft_reply(inbox: Inbox, which: ById) -> Drafted:
     others = (person for person in entry.facts.to if person.address not in inbox.owner)
     reader, draft = next(others, Address("")) if entry.sent else entry.facts.sender, None
     if not (refusal := _refusal(entry, waiting + unseen, reader)):
-        owed = commitments.opened_by(inbox, [other.number for other in thread])
+        owed = commitments.opened_by(inbox, list({other.number for other in [entry, *thread[-RECENT:]]}))
         owed = [item for item in owed if item.state in ("open", "stale", "snoozed") and _is_with(item, reader)]
         asked_for = [item for item in owed if item.commitment_id == which.id]
         draft = _draft(inbox, entry, reader, asked_for or owed[-4:], thread)

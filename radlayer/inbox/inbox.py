@@ -1,7 +1,7 @@
 """One reader's view of one owner's mail at one moment."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
+from datetime import datetime
 from functools import cached_property
 
 from radlayer.dnscheck import Lookup, resolver_lookup
@@ -72,9 +72,6 @@ class Inbox:
 
     def local(self, timestamp: int) -> datetime:
         return datetime.fromtimestamp(timestamp, self.now.tzinfo)
-
-    def midnight(self, day: date) -> int:
-        return int(datetime.combine(day, time(), self.now.tzinfo).timestamp())
 
     def personal(self, timestamp: int) -> Personal | None:
         month = month_start(timestamp)

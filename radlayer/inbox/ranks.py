@@ -18,7 +18,7 @@ from radlayer.sources.changes import Flag
 from radlayer.store.lessons import MarkKind
 from radlayer.verdict import Entry, Standing
 
-THRESHOLD = 38
+THRESHOLD = 35
 """The least priority of anything in Right Now, unless the owner sets another."""
 IMPORTANT = 52
 

@@ -16,6 +16,9 @@ from radlayer.mail.quotes import split
 from radlayer.mail.subjects import topic
 from radlayer.verdict import Entry
 
+RECENT = 200
+"""Of a longer thread, only so many of the newest messages have their commitments listed."""
+
 
 class Conversation(Arguments):
     id: Id = Field(description="A thread's id, or any of its messages'")
@@ -40,7 +43,7 @@ def read_thread(inbox: Inbox, conversation: Conversation) -> Thread:
     """The budget goes to the newest messages first. The message that was asked for is always among them."""
     asked, ranks, basis = inbox.entry(conversation.id), Ranks(inbox), inbox.basis()
     thread = inbox.queries.thread(asked.thread)[::-1]
-    owed = commitments.opened_by(inbox, [entry.number for entry in thread[:200]])[::-1]
+    owed = commitments.opened_by(inbox, [entry.number for entry in thread[:RECENT]])[::-1]
     page = thread[conversation.offset : conversation.offset + 40]
     extra = [] if conversation.offset else [asked]
     bodies = inbox.queries.bodies(entry.number for entry in page + extra)

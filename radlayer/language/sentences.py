@@ -4,7 +4,7 @@ import re
 
 MAX_LENGTH = 450
 
-_LINK_TARGET = re.compile(r"<(?:https?|mailto):[^ \n>]*>")
+_LINK_TARGET = re.compile(r"<(?:https?|mailto):[^ \n<>]*>")
 _OPEN_ENDS = tuple(
     f" {word}"
     for word in ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "until", "with"]

@@ -19,7 +19,7 @@ _NOTES_STAMP = re.compile(r"\d\d/\d\d/\d{2,4} \d\d:\d\d(?::\d\d)?(?: [AP]M)?(?: 
 # mbox's escaping, GroupWise's `>>> Ann 1/2/01 >>>`, and the end of an address that was wrapped.
 _NOT_A_QUOTE = re.compile(r">From |>>> [^>].{10,} >>>$|>( wrote)? ?:$")
 _INITIALS = re.compile(r"[A-Z]{0,3}>")
-_COMPARISON = re.compile(r">=? ?[$€£]?\d[\d,.]*(?: ?%| \w+)?:")
+_OWN_SIGN = re.compile(r">=? ?[$€£]?\d[\d,.]*(?: ?%| \w+)?:|>>> \w[\w.]*(?:\(| = | \w+$)")
 _END_OF_FORWARD = "----- End forwarded message -----"
 _TITLE = re.compile(r"-{2,} ?\w[^-]{3,60}-{2,}")
 
@@ -53,7 +53,12 @@ def split(text: str) -> Parts:
             history += [*own[cut:], raw]
             del own[cut:]
             helpdesk = "above this line" in line.lower() and not "".join(own).strip()  # Its own message follows.
-            if not helpdesk and not _marks_follow(lines, index):
+            if helpdesk:
+                end = next((n for n in range(index + 1, len(lines)) if lines[n].startswith("-" * 20)), len(lines))
+                own += lines[index + 1 : end]
+                history += lines[end:]
+                break
+            if not _marks_follow(lines, index):
                 resumes = _after_forward(text, lines, index)
                 history += lines[index + 1 : resumes]
                 own += lines[resumes:]
@@ -66,10 +71,10 @@ def split(text: str) -> Parts:
 
 
 def _is_quoted(line: str, after_history: bool) -> bool:
-    """The Bat! puts initials before the mark. With no quote above it, `> 100 units` is a comparison."""
+    """The Bat! puts initials first. With no quote above it, `> 100 units:` compares, and `>>> f(x)` is code."""
     if line[0] != ">":
         return after_history and bool(_INITIALS.match(line))
-    return not _NOT_A_QUOTE.match(line) and (after_history or not _COMPARISON.match(line))
+    return not _NOT_A_QUOTE.match(line) and (after_history or not _OWN_SIGN.match(line))
 
 
 def _after_forward(text: str, lines: list[str], index: int) -> int:

@@ -14,7 +14,10 @@ _MAY_BE_DEVICE = re.compile(
     r"(?i:sent|get|downl|obt|télé|scar|von m|ges|env|inv|ver|send|skick|läh|wys|отпр|发自)|.*送信"
 )
 _CONTACT = re.compile(r"@\w|www\.|\d{3}[ .)-]+\d{3,4}")
-_JOB = re.compile(r"\b(Manager|Director|Lead|Officer|Engineer|President|Coordinator|Specialist|Founder|CEO|Head of)\b")
+_JOB = re.compile(
+    r"\b(Manager|Director|Lead|Officer|Engineer|President|Coordinator|Specialist|Founder|C[EFOT]O|Head of|Consultant"
+    r"|Assistant|Analyst|Accountant|Partner|Owner|Administrator|Services|Department)\b"
+)
 _NAME = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,3}(?:, [A-Z][\w.]*)?")
 _RULE = re.compile(r"[-_=*—~ ]{2,}|—")
 _SENTENCE = re.compile(r"\?|^p\.? ?s\b|(?: [a-z']+){4}|[a-z] [a-z]+[.!]$", re.ASCII)

@@ -72,7 +72,7 @@ def ends_it(facts: Facts) -> bool:
     if facts.signals[_ASKS] > 0.5 or any(act.chance("chase") > 0.4 for act in facts.acts):
         return False
     cued = any({"resolved", "cancel"}.intersection(act.cues) or act.chance("confirm") > 0.4 for act in facts.acts)
-    return cued or facts.signals[_RESOLVED] > 0.25 or bool(facts.signals[_ANOTHER]) or "resolved" in facts.tells
+    return cued or facts.signals[_RESOLVED] >= 0.2 or bool(facts.signals[_ANOTHER]) or "resolved" in facts.tells
 
 
 def _takes_it_on(facts: Facts, asker: str) -> bool:
@@ -90,6 +90,7 @@ def _follow_commitments(entry: Entry, owed: list[Commitment]) -> None:
         standing.settled_by = "answer" if owed[0].state == "done" else "sender"
     elif dues and standing and not standing.settled:
         moved = any(commitment.touched > commitment.opened for commitment in still)
-        standing.due = dues[0] if moved or "relaxed" not in entry.facts.tells else standing.due
+        sooner = standing.due is not None and standing.due.firm and standing.due.day < dues[0].day
+        standing.due = dues[0] if moved or not (sooner or "relaxed" in entry.facts.tells) else standing.due
     elif dues and (standing is None or (standing.settled_by == "answer" and any(c.accepted for c in still))):
         entry.verdict.standing = Standing(entry.facts.time, 0, 0, dues[0])

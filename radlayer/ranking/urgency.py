@@ -42,7 +42,7 @@ def urgency(standing: Standing | None, arrived: int, now: datetime, habit: int) 
             pressing *= 0.5 if standing.due.firm or passed else 0.8
     fade = 1 if age <= 24 else 0.5 ** ((age - 24) / 24)
     reasons.append(
-        Urgency(IDLE + 92 * pressing**0.7 * fade, "it reads as pressing" if fade == 1 else "it read as pressing")
+        Urgency(IDLE + 92 * pressing**0.5 * fade, "it reads as pressing" if fade == 1 else "it read as pressing")
     )
     if standing.chases:
         strength = (50, 72, 80)[min(standing.chases, 3) - 1] + 20 * standing.pressing

@@ -22,7 +22,7 @@ def unaccented(text: str) -> str:
 
 def excerpt(text: str, words: re.Pattern[str] | None) -> tuple[str, int]:
     """Around the place where the most different words come together, and how many do."""
-    text = re.sub(r" ?<https?://[^\s>]*>", "", text[:SCANNED])
+    text = re.sub(r" ?<https?://[^\s<>]*>", "", text[:SCANNED])
     hits = [(hit.start(), hit[0]) for hit in islice(words.finditer(unaccented(text)), 30)] if words else []
     count, first = max(
         ((len({w for at, w in hits if 0 <= at - start < LENGTH - 60}), -start) for start, _ in hits), default=(0, 0)

@@ -6,8 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from radlayer.errors import Problem
+from radlayer.errors import Damaged, Problem
 from radlayer.store.database import Database, Row
+
+
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 class SQLite(Database):
@@ -22,9 +26,9 @@ class SQLite(Database):
         try:
             if self.value("PRAGMA user_version") != len(migrations):
                 self._migrate(migrations)
-        except BaseException:
+        except BaseException as error:
             self.close()
-            raise
+            raise Damaged(path) if path and is_damage(error) else error from None
         self.connection.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000"
         )
