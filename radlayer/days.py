@@ -12,9 +12,10 @@ def day_start(day: str) -> int:
 
 
 def add_working_days(day: date, count: int) -> date:
+    step = 1 if count > 0 else -1
     while count:
-        day += timedelta(days=1)
-        count -= day.weekday() < 5
+        day += timedelta(days=step)
+        count -= step * (day.weekday() < 5)
     return day
 
 

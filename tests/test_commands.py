@@ -1,7 +1,7 @@
 import json
 import stat
 
-from tests.support.home import run
+from tests.support.home import deliver, run
 from tests.support.mail import ME, PRIYA, letter, mbox, small_firm
 
 
@@ -56,3 +56,11 @@ def test_mail_stays_text_in_a_terminal_and_a_digest(embedded):
     assert "\x1b" not in shown + run("digest").stdout
     assert "&lt;script&gt;" in run("digest", "--format=html", "--week").stdout
     assert r"\!\[z\]" in run("digest", "--format=markdown", "--week").stdout
+
+
+def test_old_mail_and_a_mistyped_owner_are_pointed_out(tmp_path):
+    deliver(tmp_path / "mail", [letter(PRIYA, "Could you send me the floor plan?", days=300)])
+    assert "neither from nor to dan@" in run("add", tmp_path / "mail", "--me=dan@larkfield.example").stdout
+    assert "neither" not in run("add", tmp_path / "mail", f"--me={ME}").stdout
+    run("sync")
+    assert ("--since" in run("today").stdout, "--state stale" in run("commitments").stdout) == (True, True)

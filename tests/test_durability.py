@@ -164,12 +164,14 @@ def test_an_mbox_that_changes_during_a_sync_ends_as_a_clean_run_would(embedded, 
 def test_marks_move_to_another_home(laptop, tmp_path, monkeypatch):
     laptop.teach("confirm", laptop.id("Invoice 18"))
     laptop.teach("mute", "woodweekly.example")
-    (tmp_path / "marks.json").write_text(run("export-marks").stdout, encoding="utf-8-sig")
+    run("export-marks", file := tmp_path / "marks.json")
+    assert file.stat().st_mode & 0o077 == 0
+    file.write_text(file.read_text(), encoding="utf-8-sig")
     before = run("export").stdout
     monkeypatch.setenv("RADLAYER_HOME", str(tmp_path / "second"))
+    run("import-marks", file)
     run("add", tmp_path / "mail")
     run("sync")
-    run("import-marks", tmp_path / "marks.json")
     assert run("export").stdout == before
 
 

@@ -158,3 +158,8 @@ def test_prompt_thanks_for_a_promise_close_nothing(embedded):
     promise = letter(PRIYA, "I'll send the revised drawings on Friday.")
     embedded.receive(promise, letter(DANA, "Got it, thanks.", answers=promise, days=0.99))
     assert states(embedded) == [("open", "2026-05-15")]
+
+
+def test_a_bare_let_me_know_belongs_to_the_question_before_it(embedded):
+    embedded.receive(letter(PRIYA, "Are you free for lunch on Thursday? Let me know."))
+    assert [item["evidence"] for item in embedded.ledger()] == ["Are you free for lunch on Thursday?"]

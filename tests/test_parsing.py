@@ -98,8 +98,8 @@ def test_line_endings_and_a_byte_order_mark_change_nothing(text):
 
 
 def test_new_text_in_many_clients():
-    path = Path(__file__).parents[1] / "benchmarks/tuning/cases/quoting.jsonl"
-    cases = [case for case in map(json.loads, path.read_text().splitlines()) if "text" in case]
+    paths = Path(__file__).parents[1].glob("benchmarks/tuning/*/cases/quoting.jsonl")
+    cases = [case for path in paths for case in map(json.loads, path.read_text().splitlines()) if "text" in case]
     news = [(case, " ".join(split(case["text"]).new.split())) for case in cases]
     right = [all(k in new for k in case["keep"]) and not any(d in new for d in case["drop"]) for case, new in news]
     assert sum(right) / len(right) >= 0.95

@@ -25,6 +25,8 @@ class Added(NamedTuple):
     account: Account
     inferred: bool
     secret_kept_in: str
+    unseen: bool
+    """None of the owner's addresses is on the mail that was sampled."""
 
 
 def add(
@@ -46,12 +48,14 @@ def add(
     own = given or account.addresses or [name for name in (user, *infer_addresses(proven)) if "@" in name]
     if not own:
         raise Problem("radlayer cannot tell whose mail this is. Add it again with --me=ADDRESS.")
+    inferred = not given and not account.addresses
     account.addresses, account.names = list(dict.fromkeys(own)), account.names or infer_names(sampled, own)
     kept_in = Vault(store).put(account.name, secret) if secret else ""
     store.lessons.save_account(account)
     if not store.lessons.setting("zone"):
         store.lessons.set("zone", settings.system_zone())
-    return Added(account, not given, kept_in)
+    seen = {address for one, _ in sampled for address, _ in (one.sender, *one.to, *one.cc)}
+    return Added(account, inferred, kept_in, bool(seen) and seen.isdisjoint(own))
 
 
 def _account(store: Store, source: str, name: str, options: dict[str, str]) -> Account:

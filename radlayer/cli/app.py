@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from radlayer import __version__, settings
-from radlayer.errors import NoMailbox
+from radlayer.errors import NoMailbox, Problem
 
 if TYPE_CHECKING:
     from radlayer.store.store import Store
     from radlayer.store.stores import Stores
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+ON_THE_SERVER = "That works only where the mail is stored, and RADLAYER_API_KEY is set. Run it on the server."
 
 Json = Annotated[bool, typer.Option("--json", help="Print what the MCP tool would return.")]
 
@@ -51,5 +53,5 @@ def opened(*, create: bool = False) -> Iterator["Store"]:
     with stores() as everyone:
         store = everyone.create(settings.owner()) if create else everyone.find(settings.owner())
         if not store or not (create or store.lessons.accounts()):
-            raise NoMailbox
+            raise Problem(ON_THE_SERVER) if settings.connection() else NoMailbox
         yield store

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from radlayer import settings
-from radlayer.cli.app import Json, app, opened, stores
+from radlayer.cli.app import ON_THE_SERVER, Json, app, opened, stores
 from radlayer.errors import NoMailbox, Problem
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def owners_inbox() -> Iterator["Inbox"]:
     from radlayer.inbox.inbox import OWNER, Inbox
 
     if settings.connection():
-        raise Problem("That works only where the mail is stored, and RADLAYER_API_KEY is set. Run it on the server.")
+        raise Problem(ON_THE_SERVER)
     with opened() as store:
         yield Inbox(store, settings.now(store.lessons.setting("zone")), OWNER)
 

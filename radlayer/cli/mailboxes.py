@@ -47,14 +47,13 @@ def add(
     options = {key: str(value) for key, value in given.items() if value}
     options |= {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
     with opened(create=True) as store:
-        account, inferred, kept_in = registry.add(store, source, me or [], name, options, _ask_password)
+        account, inferred, kept_in, unseen = registry.add(store, source, me or [], name, options, _ask_password)
     print(f"Added {account.name}.")
+    own = printable(", ".join(account.addresses))
     if inferred:
-        print(
-            printable(
-                f"Inferred the owner: {', '.join(account.addresses)}. If that is wrong, add it again with --me=ADDRESS."
-            )
-        )
+        print(f"Inferred the owner: {own}. If that is wrong, add it again with --me=ADDRESS.")
+    elif unseen:
+        print(f"Its first messages are neither from nor to {own}. If that is a slip, add it again with --me=ADDRESS.")
     if kept_in:
         print(f"Its password or sign-in is kept in {kept_in}.")
     if password_env:

@@ -64,6 +64,10 @@ def serve(
     hosts = [name for name in [*(allow_host or []), host] if name not in ("0.0.0.0", "::")]
     with _listen(host, port) as listener, nullcontext() if sandbox_only or no_sync else in_background():
         print(f"Serving on http://{host}:{listener.getsockname()[1]}", flush=True)
+        print(
+            "The sandbox is at /mcp/sandbox, and /.well-known/mcp.json lists the rest. Ctrl-C stops it.",
+            file=sys.stderr,
+        )
         _run(application(None if sandbox_only else stores(), hosts, issuer, sandbox_rate), listener, trust_proxy or [])
 
 
@@ -82,6 +86,7 @@ def ui(
     with _listen("127.0.0.1", port) as listener, in_background("--owner", settings.owner()):
         link = f"http://127.0.0.1:{listener.getsockname()[1]}/sign-in?ticket={ticket}"
         print(link, flush=True)
+        print("That link works for as long as this runs. Ctrl-C stops it.", file=sys.stderr)
         if not no_browser:
             webbrowser.open(link)
         _run(application(stores(), settings.owner(), ticket), listener, [])

@@ -64,12 +64,19 @@ def semantic(
 
 
 @app.command()
-def export_marks() -> None:
-    """Print your marks as JSON. Keep the file private: it holds the key of your account fingerprints."""
+def export_marks(file: Annotated[Path | None, typer.Argument(help="Made private. Default: print it.")] = None) -> None:
+    """Write your marks as JSON. Keep it private: it holds the key of your account fingerprints."""
     from radlayer.teaching import portable
 
     with opened() as store:
-        print(json.dumps(portable.exported(store), indent=1))
+        text = json.dumps(portable.exported(store), indent=1)
+    if file is None:
+        print(text)
+        return
+    file.touch(0o600)
+    file.chmod(0o600)
+    file.write_text(text)
+    print(f"Wrote {file}.")
 
 
 @app.command()
@@ -77,7 +84,7 @@ def import_marks(file: Annotated[Path, typer.Argument(help="From `export-marks`.
     """Add the marks in a file to yours."""
     from radlayer.teaching import portable
 
-    with opened() as store:
+    with opened(create=True) as store:
         print(f"Imported {portable.import_marks(store, file.read_bytes())} marks.")
 
 

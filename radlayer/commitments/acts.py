@@ -25,6 +25,7 @@ _CUES = frozenset([
     "everything", "inquiry", "refers", "unreal", "attending", "meeting", "availability", "verdict", "looks_back",
 ])  # fmt: skip
 _HEDGES = frozenset({"negation", "conditional", "whereabouts", "unreal", "offer"})
+_NONE: dict[str, float] = {}
 _DATED = frozenset({"when", "sameday"})
 
 
@@ -32,11 +33,10 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
     """In a short personal message every sentence counts, since a reply of a few plain words can deliver."""
     found: list[Act] = []
     for position, sentence in enumerate(reading.sentences):
-        dated = not _DATED.isdisjoint(sentence.cues)
+        dated, pressed = not _DATED.isdisjoint(sentence.cues), _is_pressed_home(reading, scores, position)
         near = position < SHORT or (bool(found) and position == found[-1].position + 1 and bool(found[-1].chances))
-        telling = personal and (
-            (reading.setting.reply and position < SHORT) or (dated and (near or "promise" in sentence.cues))
-        )
+        answers = reading.setting.reply and position < SHORT
+        telling = pressed or (personal and (answers or (dated and (near or "promise" in sentence.cues))))
         if position not in scores.acts and not telling:
             continue
         chances = {act: chance for act, chance in scores.acts.get(position, {}).items() if act in _ACTS}
@@ -44,6 +44,8 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
             continue
         if max(chances.values(), default=0) < 0.2 and not telling:
             continue
+        if pressed:
+            chances["request"] = max(chances.get("request", 0), scores.acts[position + 1]["request"])
         cues = sorted(sentence.cues & _CUES | {"question"} if b"?" in sentence.words else sentence.cues & _CUES)
         due = deadline(sentence.text, writer) if dated else None
         if due and due.firm and _is_pledge(sentence.cues, chances):
@@ -56,6 +58,14 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
         strongest = sorted(found, key=lambda act: -max(act.chances.values(), default=0))[:MAX_ACTS]
         found = sorted(strongest, key=lambda act: act.position)
     return found
+
+
+def _is_pressed_home(reading: Reading, scores: Scores, position: int) -> bool:
+    """A bare `Let me know` after a question makes that question the request."""
+    if not position or scores.acts.get(position + 1, _NONE).get("request", 0) < 0.3:
+        return False
+    question, following = reading.sentences[position : position + 2]
+    return b"?" in question.words and len(following.words) <= 6 and not stems(following.words)
 
 
 def _is_pledge(cues: Cues, chances: dict[str, float]) -> bool:

@@ -41,11 +41,13 @@ def _month_end(today: date, months: int = 0) -> date:
 
 _FROM_TODAY: dict[str, Callable[[date], date]] = {
     "after_tomorrow": lambda today: today + timedelta(days=2),
+    "after_next_week": lambda today: _weekday_of(today, FRIDAY, 2),
     "next_week_end": lambda today: _weekday_of(today, FRIDAY, 1),
     "next_week_start": lambda today: _weekday_of(today, 1, 1),
     "next_week": lambda today: _weekday_of(today, FRIDAY, 1),
     "week_end": lambda today: _weekday_of(today, FRIDAY, today.weekday() > FRIDAY),
     "weekend": lambda today: _weekday_of(today, SUNDAY),
+    "next_month_start": lambda today: _month_end(today) + timedelta(days=1),
     "next_month_end": lambda today: _month_end(today, 1),
     "month_end": _month_end,
     "quarter_end": lambda today: _month_end(today, -today.month % 3),
@@ -69,36 +71,51 @@ def day_of(match: re.Match[str], grammar: Grammar, writer: Writer) -> date:
             return _full_date(match[0], grammar.language)
         case "spelled":
             month = grammar.index("months", match["m1"] or match["m2"]) + 1
-            return _coming(today, month, int(match["d1"] or match["d2"]), match["y1"])
+            number = grammar.index("ordinals", match["worded"]) + 1 if match["worded"] else match["d1"] or match["d2"]
+            return _coming(today, month, int(number), match["y1"])
         case "numeric":
             first, second = int(match["n1"]), int(match["n2"] or match["n3"])
             day_first = True if match["n3"] or first > 12 else False if second > 12 else writer.day_first
             orders = {True: [(second, first)], False: [(first, second)], None: [(second, first), (first, second)]}
             days = [_coming(today, *order, match["y2"] or match["y3"]) for order in orders[day_first]]
             return min(days, key=lambda day: (day < today, day))
+        case "counted":
+            return _counted(match, grammar, today)
         case "part":
             middle = _coming(today.replace(day=1), grammar.index("months", match["m3"]) + 1, 15)
             return middle if match["middle"] else _month_end(middle)
-        case "span" if match["working"]:
-            return add_working_days(today, count_of(match, grammar))
-        case "span" if match["long"]:
-            last = _month_end(today, count_of(match, grammar))
-            return last.replace(day=min(today.day, last.day))
         case "span":
-            return today + timedelta(
-                days=count_of(match, grammar) * (1 if match["days"] else 7 if match["weeks"] else 14)
-            )
+            return shifted(today, match, grammar)
         case "weekday":
             weekday = grammar.index("weekdays", match["name"])
             if match["next"] or match["after"]:
                 return _weekday_of(today, weekday, 1)
             ahead = (weekday - today.weekday()) % 7 or (0 if match["this"] else 7)
-            return today + timedelta(days=ahead, weeks=bool(match["week"]))
+            return today + timedelta(days=ahead, weeks=bool(match["week"] or match["further"]))
         case "nth":
             number = int(match["d3"])
             return (today if number >= today.day and not match["ahead"] else _month_end(today, 1)).replace(day=number)
         case name:
             return _FROM_TODAY[name or ""](today)
+
+
+def shifted(start: date, span: re.Match[str], grammar: Grammar) -> date:
+    """By a span such as `three weeks`, or back by one such as `two days before`."""
+    count = -count_of(span, grammar) if span.groupdict().get("back") else count_of(span, grammar)
+    if span["working"]:
+        return add_working_days(start, count)
+    if span["long"]:
+        last = _month_end(start, count)
+        return last.replace(day=min(start.day, last.day))
+    return start + timedelta(days=count * (1 if span["days"] else 7 if span["weeks"] else 14))
+
+
+def _counted(match: re.Match[str], grammar: Grammar, today: date) -> date:
+    """Such as the second Tuesday in June, or the last."""
+    first = _coming(today.replace(day=1), grammar.index("months", match["m4"]) + 1, 1)
+    month = (first + timedelta(days=offset) for offset in range(_month_end(first).day))
+    days = [day for day in month if day.weekday() == grammar.index("weekdays", match["kind"])]
+    return days[min(grammar.index("ordinals", match["which"]), len(days) - 1) if match["which"] else -1]
 
 
 def _coming(today: date, month: int, day: int, year: str | None = None) -> date:

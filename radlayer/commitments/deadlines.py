@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct
 
-from radlayer.commitments.calendar import Writer, count_of, day_of
+from radlayer.commitments.calendar import Writer, count_of, day_of, shifted
 from radlayer.commitments.grammar import Grammar, grammar_of
 from radlayer.facts import Due
 
@@ -19,6 +19,7 @@ class _Mention(Struct, gc=False):
     day: date
     rank: float
     form: str
+    at: int = 0
 
 
 class _Clock(Struct, gc=False):
@@ -28,33 +29,14 @@ class _Clock(Struct, gc=False):
     firm: bool
 
 
-_VAGUE = ("day_end", "morning", "week_end", "next_week", "next_week_start", "next_week_end")
+_VAGUE = ("day_end", "morning", "week_end", "next_week", "after_next_week", "next_week_start", "next_week_end")
 """These yield to a day beside them: "EOD Friday", "next week, on the 12th"."""
 
 
 def deadline(sentence: str, writer: Writer) -> Due | None:
     grammar, today = grammar_of(writer.language), writer.now.date()
     text = sentence.lower() if sentence.isascii() else sentence.replace("İ", "i").lower().translate(_UNACCENTED)
-    mentions, at = list[_Mention](), 0
-    for match in grammar.mention.finditer(text):
-        before = text[max(0, match.start() - 40) : match.start()]
-        if grammar.past.search(before) or grammar.past_after.match(text, match.end()):
-            continue
-        if match.lastgroup == "numeric" and not (match["y2"] or match["y3"]) and not grammar.led.search(before):
-            continue
-        if match["hours"] or match["minutes"]:
-            moment = writer.now + count_of(match, grammar) * timedelta(minutes=60 if match["hours"] else 1)
-            day, at = moment.date(), int(moment.timestamp())
-        else:
-            try:
-                day = day_of(match, grammar, writer)
-            except ValueError:
-                continue
-        firm = match.lastgroup in ("span", "day_end") or bool(grammar.firm.search(before))
-        rank: float = 2 * firm - 2 * text.startswith("'s", match.end())
-        if mentions and (deed := grammar.deed.search(text, 0, match.start())):
-            rank += 0.5 * (deed.start() > mentions[-1].start)
-        mentions.append(_Mention(match.start(), match.end(), day, rank, match.lastgroup or ""))
+    mentions = _mentions(text, grammar, writer)
     best = max((m for m in _joined(mentions) if m.day >= today), key=lambda mention: mention.rank, default=None)
     clock = _clock(text, grammar, best) if _MAY_TELL_TIME.search(text) else None
     if best is None:
@@ -64,12 +46,43 @@ def deadline(sentence: str, writer: Writer) -> Due | None:
         best = _Mention(
             clock.start, clock.end, today + timedelta(days=passed and writer.now.hour >= 16), 2 * clock.firm, ""
         )
-    start, end = best.start, best.end
+    start, end, at = best.start, best.end, best.at
     if clock:
         at = int(datetime.combine(best.day, clock.time, writer.now.tzinfo).timestamp())
         start, end = min(start, clock.start), max(end, clock.end)
     at = at if at > writer.now.timestamp() else 0
-    return Due(best.day.isoformat(), sentence[start:end].strip(), at, best.rank >= 1)
+    return Due(best.day.isoformat(), sentence[start:end].strip(), at, best.rank >= 1 or bool(clock and clock.firm))
+
+
+def _mentions(text: str, grammar: Grammar, writer: Writer) -> list[_Mention]:
+    """The days that could be deadlines, ranked by how firmly they are put."""
+    found: list[_Mention] = []
+    for match in grammar.mention.finditer(text):
+        lead = max(0, match.start() - 40)
+        offset, before = grammar.offset.search(text, lead, match.start()), text[lead : match.start()]
+        if (not offset and grammar.past.search(before)) or grammar.past_after.match(text, match.end()):
+            continue
+        if match.lastgroup == "numeric" and not (match["y2"] or match["y3"]) and not grammar.led.search(before):
+            continue
+        try:
+            day, at = _resolved(match, grammar, writer)
+        except ValueError:
+            continue
+        firm = offset or match.lastgroup in ("span", "day_end") or grammar.firm.search(before)
+        rank: float = 2 * bool(firm) - 2 * text.startswith("'s", match.end())
+        if found and (deed := grammar.deed.search(text, 0, match.start())):
+            rank += 0.5 * (deed.start() > found[-1].start)
+        day = shifted(day, offset, grammar) if offset else day
+        found.append(_Mention((offset or match).start(), match.end(), day, rank, match.lastgroup or "", at))
+    return found
+
+
+def _resolved(match: re.Match[str], grammar: Grammar, writer: Writer) -> tuple[date, int]:
+    """The day, and for a span of hours or minutes also the moment."""
+    if not (match["hours"] or match["minutes"]):
+        return day_of(match, grammar, writer), 0
+    moment = writer.now + count_of(match, grammar) * timedelta(minutes=60 if match["hours"] else 1)
+    return moment.date(), int(moment.timestamp())
 
 
 def _joined(mentions: list[_Mention]) -> list[_Mention]:
@@ -83,7 +96,7 @@ def _joined(mentions: list[_Mention]) -> list[_Mention]:
         if joined and mention.start - joined[-1].end <= 6:
             last = joined.pop()
             exact = max(last, mention, key=exactness) if exactness(last) != exactness(mention) else mention
-            mention = _Mention(last.start, mention.end, exact.day, max(last.rank, mention.rank), exact.form)
+            mention = _Mention(last.start, mention.end, exact.day, max(last.rank, mention.rank), exact.form, exact.at)
         joined.append(mention)
     for mention in joined:
         mention.rank -= mention.form == "morning"

@@ -72,10 +72,10 @@ def _compare_accounts(
     party = payee(facts, owner)
     new = payees.unknown(party, facts.time, accounts)
     posed_as = [owner.party(sign.expected) for sign in signs if sign.reason in ("look-alike", "known-name")]
-    before = [seen for other in [party, *posed_as] for seen in payees.known(other, facts.time)]
-    if new and before:
+    tails = sorted({f"…{seen.tail}" for other in [party, *posed_as] for seen in payees.known(other, facts.time)})
+    if new and tails:
         stops.setdefault(Stop.CHANGED_BANKING, Finding(Stop.CHANGED_BANKING, "other-account", "", new[0].spot))
-        signs.append(Sign("other-account", f"…{new[0].tail}", f"…{before[0].tail}"))
+        signs.append(Sign("other-account", f"…{new[0].tail}", " or ".join(tails[:3])))
     elif new and (Stop.MONEY in stops or not all(account.routine for account in new)):
         stops.setdefault(
             Stop.CHANGED_BANKING, Finding(Stop.CHANGED_BANKING, "new-account", f"…{new[0].tail}", new[0].spot)

@@ -36,7 +36,7 @@ class Payees:
             first[:] = [sighting]
 
     def known(self, party: str, time: int) -> list[Sighting]:
-        return sorted((s for s in self._first_of(party) if s.time < time), key=lambda sighting: sighting.fingerprint)
+        return [sighting for sighting in self._first_of(party) if sighting.time < time]
 
     def _first_of(self, party: str) -> list[Sighting]:
         if party not in self._first:

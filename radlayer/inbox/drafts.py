@@ -65,6 +65,8 @@ def _waits(inbox: Inbox, entry: Entry) -> bool:
 
 
 def _refusal(entry: Entry, waiting: list[Entry], reader: Address) -> str:
+    if [finding.reason for finding in entry.verdict.stops] == ["stranger"]:
+        return "The owner has neither written to this address nor run `radlayer trust` on it"
     if entry.verdict.stops or entry.facts.gaps:
         return "This message is for a human to handle"
     if any(other.verdict.stops or other.facts.gaps for other in waiting):

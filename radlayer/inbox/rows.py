@@ -14,7 +14,7 @@ from radlayer.verdict import Entry, Place
 
 WITHHELD = Own(
     "This message holds text addressed to an AI, so its sender, subject and text are withheld."
-    " The owner can read it with `radlayer show`, and release it with `radlayer release`."
+    " Where the mail is stored, the owner can read it with `radlayer show` and release it with `radlayer release`."
 )
 
 _STATUS: dict[Place, Literal["unsent draft", "spam", "trash"]] = {

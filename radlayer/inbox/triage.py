@@ -11,7 +11,7 @@ from radlayer.hardstops.held import Held, held
 from radlayer.inbox import commitments
 from radlayer.inbox.arguments import Inline, InlineMessage, Offset, Short, Tenanted
 from radlayer.inbox.dates import moment
-from radlayer.inbox.envelope import Result
+from radlayer.inbox.envelope import Own, Result
 from radlayer.inbox.inbox import Inbox
 from radlayer.inbox.ranks import IMPORTANT, Rank, Ranks, one_per_thread
 from radlayer.inbox.results import Answer, CommitmentItem, Row, fitted, rest
@@ -65,6 +65,8 @@ def triage_inbox(inbox: Inbox, morning: Morning) -> Triage:
     ranks, limit, basis = Ranks(inbox), morning.limit, inbox.basis()
     since = moment(morning.since, inbox.now, "since") if morning.since else inbox.now - PERIOD
     start = 0 if not inbox.store.owner and not morning.since else int(since.timestamp())
+    if start and basis.covers_to and basis.covers_to < since.date():
+        basis.notes.append(Own("All mail is older than the period looked at. Give an earlier `since` to see it."))
     lane = ranks.lane()
     important = _important(inbox, ranks, start, limit, {rank.entry.thread for rank in lane})
     holding, holding_count = held_mail(inbox, ranks, start, limit)

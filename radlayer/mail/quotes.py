@@ -54,7 +54,7 @@ def split(text: str) -> Parts:
             del own[cut:]
             helpdesk = "above this line" in line.lower() and not "".join(own).strip()  # Its own message follows.
             if helpdesk:
-                end = next((n for n in range(index + 1, len(lines)) if lines[n].startswith("-" * 20)), len(lines))
+                end = _end_of_comment(lines, index)
                 own += lines[index + 1 : end]
                 history += lines[end:]
                 break
@@ -75,6 +75,12 @@ def _is_quoted(line: str, after_history: bool) -> bool:
     if line[0] != ">":
         return after_history and bool(_INITIALS.match(line))
     return not _NOT_A_QUOTE.match(line) and (after_history or not _OWN_SIGN.match(line))
+
+
+def _end_of_comment(lines: list[str], index: int) -> int:
+    """A helpdesk rules off its newest comment from the older ones, and may rule it off from the top too."""
+    rules = (n for n in range(index + 3, len(lines)) if lines[n].startswith("-" * 20))
+    return next(rules, len(lines))
 
 
 def _after_forward(text: str, lines: list[str], index: int) -> int:
@@ -128,7 +134,8 @@ def _opens_block(label: str) -> bool:
 def _header_block(lines: list[str], index: int) -> int | None:
     """`From:`, `Sent:`, `To:` and `Subject:` in some order and language. A journey has the first three too."""
     block = [line.strip() for line in lines[index : index + 14] if line.strip()][:9]
-    fields = [line for line in block if _FIELD.match(line)]
+    senders = [position for position, line in enumerate(block) if _FROM.match(line)]
+    fields = [line for line in block[: senders[1] if len(senders) > 1 else None] if _FIELD.match(line)]
     sender = next((line for line in fields if _FROM.match(line)), "")
     dates = [len(_STAMP.findall(line)) for line in block[1:4]] or [0]
     addressed = ("@" in sender and any(dates)) or (dates[0] > 1 and len(fields) > 2)

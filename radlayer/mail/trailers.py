@@ -13,13 +13,13 @@ _GLUED_DEVICE = re.compile(r"(?<=[.?!])(?=Sent from my [\w ]{1,40}$)")
 _MAY_BE_DEVICE = re.compile(
     r"(?i:sent|get|downl|obt|télé|scar|von m|ges|env|inv|ver|send|skick|läh|wys|отпр|发自)|.*送信"
 )
-_CONTACT = re.compile(r"@\w|www\.|\d{3}[ .)-]+\d{3,4}")
+_CONTACT = re.compile(r"@\w|www\.|https?://|\d{3}[ .)-]+\d{3,4}")
 _JOB = re.compile(
     r"\b(Manager|Director|Lead|Officer|Engineer|President|Coordinator|Specialist|Founder|C[EFOT]O|Head of|Consultant"
     r"|Assistant|Analyst|Accountant|Partner|Owner|Administrator|Services|Department)\b"
 )
 _NAME = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,3}(?:, [A-Z][\w.]*)?")
-_RULE = re.compile(r"[-_=*—~ ]{2,}|—")
+_RULE = re.compile(r"[-_=*—~━─ ]{2,}|—")
 _SENTENCE = re.compile(r"\?|^p\.? ?s\b|(?: [a-z']+){4}|[a-z] [a-z]+[.!]$", re.ASCII)
 
 
@@ -39,7 +39,7 @@ def trailer_start(lines: list[str]) -> int:
     for index in range(max(first, end - 16), end):
         line = lines[index].strip()
         if index < end and 0 < len(line) < 80 and (role := _closing_role(line)):
-            if role == "device" or (role == "dashes" and index > first and not _asks(lines[index:end])):
+            if role == "device" or (role == "dashes" and index > first and _signs_off(lines, index, end)):
                 end = index
             elif index > first and _is_card(lines[index + 1 : end]):
                 end = _card_start(lines, index, end, role)
@@ -58,18 +58,25 @@ def _closing_role(line: str) -> str:
         return "device"
     if len(line) < 36 and _SIGNOFF.fullmatch(line):
         return "signoff"
+    if " | " in line and _NAME.fullmatch(line.partition(" | ")[0]) and _JOB.search(line):
+        return "card"
     return "rule" if _RULE.fullmatch(line) else "name" if len(line) < 40 and _NAME.fullmatch(line) else ""
 
 
-def _asks(lines: list[str]) -> bool:
-    """Bare dashes also separate a message's parts. Only `-- ` with its space is sure to start a signature."""
-    return lines[0] != "-- " and lines[-1].rstrip().endswith("?")
+def _signs_off(lines: list[str], index: int, end: int) -> bool:
+    """Bare dashes also underline and separate. Only `-- ` with its space is sure to start a signature."""
+    if lines[index] == "-- ":
+        return True
+    underlines = lines[index - 1].strip() and any(line.strip() == "--" for line in lines[index + 1 : end])
+    return not underlines and not lines[end - 1].rstrip().endswith("?")
 
 
 def _card_start(lines: list[str], index: int, end: int, role: str) -> int:
     """A sign-off and the name under it stay with the message. Titles and numbers go."""
     if role == "signoff":
         return next((name + 1 for name in range(index + 1, end) if lines[name].strip()), end)
+    if role == "card":
+        return end if lines[index - 1].strip() else index
     titled = role == "name" and _JOB.search("".join(lines[index + 1 : index + 2]))
     if not titled and not any(map(_CONTACT.search, lines[index + 1 : end])):
         return end
@@ -88,5 +95,5 @@ def _footer_start(lines: list[str], earliest: int, found: int) -> int:
 
 def _is_card(lines: list[str]) -> bool:
     """Whether these are a name, a title and numbers rather than more of the message."""
-    card = [line.strip() for line in lines if line.strip()]
+    card = [line.strip() for line in lines if line.strip() and not line.rstrip().endswith(">")]  # Links and pictures.
     return len(card) <= 12 and not any(len(line) > 100 or _SENTENCE.search(line) or line[:3] == "P.S" for line in card)

@@ -108,7 +108,7 @@ def _pitch(entry: Entry) -> float:
     if facts.origin is not Origin.PERSON:
         return 0
     if earlier := follows_up(entry):
-        return max(facts.signals[_PITCH] / 2, unpack(earlier.verdict.signals)[_COLD_PITCH])
+        return unpack(earlier.verdict.signals)[_COLD_PITCH]
     return max(facts.signals[_PITCH], 0.6 * (facts.is_reply and entry.parent is None))
 
 

@@ -23,7 +23,7 @@ def occasion(message: Message, found: list[Act], writer: Writer, *, relaxed: boo
 
     dated = [act for act in found if act.due and act.addressee >= 0 and not lapsed(act)]
     asked = [act.due for act in dated if act.due and asks(act)]
-    firm = [act.due for act in dated if act.due and act.due.firm and "negation" not in act.cues]
+    firm = [act.due for act in dated if act.due and act.due.firm and not (relaxed and "negation" in act.cues)]
     candidates = [due for due in asked if due.firm] or firm or asked
     if not candidates and any(map(asks, found)):
         candidates = [act.due for act in dated if act.due and act.due.at]

@@ -4,10 +4,10 @@ from radlayer.days import HOUR
 from radlayer.facts import Due, Facts
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
-from radlayer.ranking.signals import CONTENT
+from radlayer.ranking.signals import NAMES, unpack
 from radlayer.verdict import Commitment, Entry, Standing
 
-_ASKS, _RESOLVED, _ANOTHER = (list(CONTENT).index(name) for name in ("asks", "resolved", "for_another"))
+_ASKS, _RESOLVED, _ANOTHER, _COLD_PITCH = map(NAMES.index, ("asks", "resolved", "for_another", "cold_pitch"))
 
 
 def assess(thread: list[Entry], commitments: list[Commitment], owner: Owner) -> None:
@@ -40,13 +40,8 @@ def _standing(entry: Entry, waiting: list[tuple[Entry, Standing]]) -> Standing:
         standing.pressing, standing.bounced = max(standing.pressing, 0.8), True
     own = [before for earlier, before in waiting if earlier.facts.sender.address == facts.sender.address]
     chases = any("chase" in act.cues or act.chance("chase") > 0.3 for act in facts.acts) or standing.asks > 0.4
-    if (
-        own
-        and chases
-        and facts.origin is Origin.PERSON
-        and not entry.verdict.newcomer
-        and max(before.asks for before in own) > 0.3
-    ):
+    selling = unpack(entry.verdict.signals)[_COLD_PITCH] > 0.3
+    if chases and facts.origin is Origin.PERSON and not selling and any(before.asks > 0.3 for before in own):
         standing.since, standing.asks = own[-1].since, max(standing.asks, own[-1].asks)
         standing.chases = own[-1].chases + (facts.time - own[-1].since > HOUR)
     return standing

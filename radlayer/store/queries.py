@@ -145,6 +145,10 @@ class Queries:
     def current_commitments(self, now: int) -> list[Listed]:
         return self.listed("stale >= ? AND +opened <= ? AND (state = 'open' OR closed > ?)", now, now, now)
 
+    def has_stale_commitments(self, now: int) -> bool:
+        sql = f"SELECT 1 FROM commitments c WHERE stale < ? AND state = 'open' AND {self.allowed('c.message')} LIMIT 1"
+        return bool(self.db.rows(sql, now))
+
     def all_commitments(self, now: int) -> list[Listed]:
         return self.listed("opened <= ?", now)
 

@@ -20,7 +20,7 @@ from radlayer.inbox.threads import Thread
 from radlayer.inbox.triage import Triage
 from radlayer.views.items import commitment_item, footer, hold_lines, ledger, message_item
 from radlayer.views.layout import Item, Section, View
-from radlayer.views.phrases import day, present, text, when
+from radlayer.views.phrases import counted, day, present, text, when
 
 
 @singledispatch
@@ -31,7 +31,7 @@ def view(answer: Answer) -> View:
 @view.register
 def _(answer: Triage) -> View:
     now, aside = answer.basis.now, answer.set_aside
-    counts = ", ".join(f"{count:,} {kind}" for kind, count in aside.by_kind.items())
+    counts = ", ".join(counted(kind, count) for kind, count in aside.by_kind.items())
     since = f" since {day(answer.since.date(), now.date())}" if answer.since else ""
     held = [message_item(row, now, *hold_lines(row.hold, brief=True), tone="held") for row in answer.hard_stops]
     quiet = "Nothing needs you right now." if answer.basis.covers_to else "No mail is read yet. Run `radlayer sync`."
@@ -50,7 +50,10 @@ def _(answer: Triage) -> View:
 
 @view.register
 def _(answer: Commitments) -> View:
-    return View("", ledger(answer.open_commitments, answer.basis.now.date(), "Nothing."), footer(answer))
+    whole = len(answer.open_commitments) == answer.total
+    return View(
+        "", ledger(answer.open_commitments, answer.basis.now.date(), "Nothing." if whole else ""), footer(answer)
+    )
 
 
 @view.register

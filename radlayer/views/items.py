@@ -19,12 +19,17 @@ def _paging(left: LeftOut) -> str:
     return ": use --offset" if "offset" in left.how_to_get else ""
 
 
+def _for_a_terminal(note: str) -> str:
+    note = note.replace("`mailbox_status`", "`radlayer status`").replace("`since`", "--since")
+    return note.replace("Ask for the state `stale`", "Use --state stale")
+
+
 def footer(answer: Answer) -> list[str]:
     basis = answer.basis
     lines = [f"{left.count:,} more {_MORE.get(left.what, left.what + _paging(left))}." for left in answer.left_out]
     covers = f"Covers {basis.covers_from} to {basis.covers_to}." if basis.covers_to else "No mail is indexed."
     synced = f" Last sync {when(basis.last_sync, basis.now)}." if basis.last_sync else ""
-    return [*lines, *(note.replace("`mailbox_status`", "`radlayer status`") for note in basis.notes), covers + synced]
+    return [*lines, *(_for_a_terminal(note) for note in basis.notes), covers + synced]
 
 
 def _tags(row: Row) -> tuple[str, ...]:

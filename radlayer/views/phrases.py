@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 
+from radlayer.facts import Kind
 from radlayer.inbox.envelope import Envelope
 from radlayer.store.lessons import MarkKind
 
@@ -28,7 +29,13 @@ def described(kind: MarkKind, key: str) -> str:
     """What a mark is on."""
     if kind is MarkKind.CONFIRM:
         return "the account of {} ending {}".format(*key.split())
-    return key
+    return f"the thread of {key[1:]}" if kind in (MarkKind.DONE, MarkKind.SNOOZE) and key[0] == "t" else key
+
+
+def counted(kind: Kind, count: int) -> str:
+    plurals = {"person": "from people", "calendar": "invitations", "pitch": "pitches", "auto-reply": "auto-replies"}
+    one = {"person": "from a person", "calendar": "invitation"}
+    return f"1 {one.get(kind, kind)}" if count == 1 else f"{count:,} {plurals.get(kind, f'{kind}s')}"
 
 
 def present(*texts: object) -> tuple[str, ...]:
