@@ -113,6 +113,8 @@ class Facts(Struct, array_like=True, gc=False):
     """The first deadline or meeting that it names."""
     hidden_characters: int
     selector: str = ""
+    failed: str = ""
+    """For a bounce, the address that mail did not reach."""
 
     def without_words(self) -> "Facts":
         """What stays of a deleted message: who wrote to whom, and what it did to the ledger."""

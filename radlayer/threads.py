@@ -16,8 +16,6 @@ from radlayer.verdict import Entry
 WINDOW = 30 * DAY
 """How long after a message a reply with its subject, but no References, still joins it."""
 MAX_READERS = 50
-_DAEMON = "<>"
-"""Stands for whichever server reports a bounce."""
 
 
 def key(text: str) -> int:
@@ -57,7 +55,7 @@ def link(entries: list[Entry], owner: Owner) -> dict[str, list[Entry]]:
             by_reference.update(dict.fromkeys(keys, entry))
             if facts.topic_key in by_topic:
                 writer = _person(facts.sender.address, owner)
-                readers = _readers(facts, owner) | {"" if writer else _DAEMON}  # It reached the owner, or may bounce.
+                readers = _readers(facts, owner) | ({""} if writer else set())  # It reached the owner somehow.
                 by_topic[facts.topic_key].update({(writer, reader): entry for reader in readers})
     return threads
 
@@ -88,7 +86,7 @@ def _readers(facts: Facts, owner: Owner) -> set[str]:
 
 def _same_subject(reply: Facts, latest: dict[tuple[str, str], Entry], owner: Owner) -> Entry | None:
     """The newest message on this subject between the reply's writer and one of its readers, either way."""
-    writer = _DAEMON if reply.origin is Origin.BOUNCE else _person(reply.sender.address, owner)
+    writer = reply.failed or _person(reply.sender.address, owner)
     pairs = [pair for reader in _readers(reply, owner) for pair in ((reader, writer), (writer, reader))]
     parent = max((latest[pair] for pair in pairs if pair in latest), key=in_order, default=None)
     window = 3 * DAY if reply.topic_key == NO_TOPIC else WINDOW

@@ -20,6 +20,8 @@ def stops(home, text, **more):
     ("text", "stop"),
     [
         (PAY, "money"),
+        ("The balance of $4,500 is overdue, please pay it by 17:00.", "money"),
+        ("Amount due: 12 000 EUR", "money"),
         ("Could you buy four gift cards for a client and send me the codes?", "money"),
         ("Bitte überweisen Sie 2.300 € bis Freitag.", "money"),
         ("Nos coordonnées bancaires ont changé, merci d'utiliser notre nouveau compte.", "changed-banking"),
@@ -163,3 +165,8 @@ def test_from_a_doubtful_sender_a_sum_needs_only_a_hint(embedded):
 def test_a_run_of_punctuation_after_a_label_is_read_in_one_pass():
     text = b"routing" + b" / -" * 40 + b"x, routing 031746209, account 884102773"
     assert [account.tail for account in bank_accounts([(text, Spot.TEXT, False)], b"")] == ["2773", "6209"]
+
+
+def test_order_and_tracking_numbers_are_no_accounts():
+    text = b"Order 204518837/5530912 for $45 has the tracking number GB12 3456 7890 1234."
+    assert bank_accounts([(text, Spot.TEXT, False)], b"") == []

@@ -148,10 +148,11 @@ def test_an_injection_has_no_say(embedded):
     assert states(embedded) == [("open", "2026-05-15")]
 
 
-def test_a_yes_settles_a_decision(embedded):
+@pytest.mark.parametrize(("answer", "expected"), [("Yes, go with oak.", "done"), ("No time today, sorry.", "open")])
+def test_only_a_verdict_settles_a_decision(embedded, answer, expected):
     asked = letter(PRIYA, "Dana, do you approve the oak finish? I need your OK by Friday.")
-    embedded.receive(asked, letter(DANA, "Yes, go with oak.", answers=asked, days=0.9))
-    assert {state for state, _ in states(embedded)} == {"done"}
+    embedded.receive(asked, letter(DANA, answer, answers=asked, days=0.9))
+    assert {state for state, _ in states(embedded)} == {expected}
 
 
 def test_prompt_thanks_for_a_promise_close_nothing(embedded):
@@ -163,3 +164,10 @@ def test_prompt_thanks_for_a_promise_close_nothing(embedded):
 def test_a_bare_let_me_know_belongs_to_the_question_before_it(embedded):
     embedded.receive(letter(PRIYA, "Are you free for lunch on Thursday? Let me know."))
     assert [item["evidence"] for item in embedded.ledger()] == ["Are you free for lunch on Thursday?"]
+
+
+def test_a_bounce_without_references_finds_its_recipient(embedded):
+    asks = [letter(DANA, "Could you send me a quote?", to=person, subject="Quote") for person in (PRIYA, OWEN)]
+    failed = {"subject": "Undeliverable: Quote", "X_Failed_Recipients": "priya@loomworks.example"}
+    embedded.receive(*asks, letter("mailer-daemon@larkfield.example", "No such user.", days=0.9, **failed))
+    assert [item["party"] for item in embedded.ledger() if item.get("bounced")] == ["Priya Raman"]

@@ -142,3 +142,22 @@ def test_an_invitation_in_a_zone_of_its_own():
     )
     event = parse(HEAD + b"Content-Type: text/calendar\n\n" + calendar.replace("\n", "\r\n").encode()).event
     assert (event.title, event.start) == ("Site visit", "2026-05-14T10:00:00+05:30")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Thanks!\nPriya\n\nP.S. Fill in the form by Friday <https://forms.example/x>",
+        "The attachment is confidential, so please sign it by Friday.",
+        "J'ai reçu votre colis par erreur. Merci de venir le chercher.",
+    ],
+)
+def test_a_request_is_not_taken_for_a_footer(ending):
+    assert split(f"Hi Dana,\n\n{ending}").trailer == ""
+
+
+@pytest.mark.parametrize(
+    "older", [f"{'-' * 40}\n\nDana, May 11\n\nHelp?", "On 11 May 2026, <d@x.example> wrote:\n> Help?"]
+)
+def test_a_helpdesk_adds_only_its_newest_comment(older):
+    assert split(f"##- Please type your reply above this line -##\n\nIt is solved.\n\n{older}").new == "It is solved."

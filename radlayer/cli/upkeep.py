@@ -73,9 +73,9 @@ def export_marks(file: Annotated[Path | None, typer.Argument(help="Made private.
     if file is None:
         print(text)
         return
-    file.touch(0o600)
-    file.chmod(0o600)
-    file.write_text(text)
+    with file.open("w") as out:
+        file.chmod(0o600)
+        out.write(text)
     print(f"Wrote {file}.")
 
 

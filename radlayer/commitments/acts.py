@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from radlayer.commitments.calendar import Writer
 from radlayer.commitments.deadlines import deadline
 from radlayer.facts import Act
-from radlayer.language.cues import Cues, merged
+from radlayer.language.cues import merged
 from radlayer.language.model import Scores
+from radlayer.language.passage import Sentence
 from radlayer.language.reading import Reading
 
 MAX_ACTS = 16
@@ -48,7 +49,7 @@ def acts(reading: Reading, scores: Scores, writer: Writer, *, personal: bool) ->
             chances["request"] = max(chances.get("request", 0), scores.acts[position + 1]["request"])
         cues = sorted(sentence.cues & _CUES | {"question"} if b"?" in sentence.words else sentence.cues & _CUES)
         due = deadline(sentence.text, writer) if dated else None
-        if due and due.firm and _is_pledge(sentence.cues, chances):
+        if due and due.firm and _is_pledge(sentence, chances):
             chances["promise"] = max(chances.get("promise", 0), PLEDGED)
         found.append(
             Act(position, sentence.text, chances, cues, stems(sentence.words), reading.addressees[position], due)
@@ -68,9 +69,10 @@ def _is_pressed_home(reading: Reading, scores: Scores, position: int) -> bool:
     return b"?" in question.words and len(following.words) <= 6 and not stems(following.words)
 
 
-def _is_pledge(cues: Cues, chances: dict[str, float]) -> bool:
-    """`I'll` with a deadline is a promise, though the model loses it in a long sentence."""
-    return "promise" in cues and _HEDGES.isdisjoint(cues) and chances.get("request", 0) < PLEDGED
+def _is_pledge(sentence: Sentence, chances: dict[str, float]) -> bool:
+    """`I'll` with a deadline is a promise, though the model loses it in a long sentence. `We will be` is a forecast."""
+    plain = "promise" in sentence.cues and _HEDGES.isdisjoint(sentence.cues) and b"be" not in sentence.words
+    return plain and chances.get("request", 0) < PLEDGED
 
 
 def _share_lead_ins(found: list[Act]) -> None:

@@ -54,7 +54,7 @@ class Grammar:
             r"(?:[:h.](?P<minute>[0-5]\d))?(?: ?(?P<mark>[ap]\.?m\b\.?|uhr|h\b|o'clock))?)(?![\w/%]|[.,]\d)"
         )
         self.offset = compiled(
-            r"\b(?P<count>\d\d?|{numbers}) (?:(?P<working>{working_days})|(?P<days>{days})|(?P<weeks>{weeks})"
+            r"\b(?<!for )(?P<count>\d\d?|{numbers}) (?:(?P<working>{working_days})|(?P<days>{days})|(?P<weeks>{weeks})"
             r"|(?P<long>{long})) (?:{after}|(?P<back>{before})) (?:{the} )?$"
         )
         self.firm = compiled(r"\b{by}(?: [\w:.']+){0,3} \(?$")

@@ -133,7 +133,7 @@ def _restates(act: Act, last: Item) -> bool:
     if act.due and last.commitment.due and act.due.day != last.commitment.due.day:
         return False
     distance, dates_it = act.position - last.position, act.due and not last.commitment.due
-    if not act.stems or ("refers" in act.cues and (distance <= 3 and len(act.stems) <= 2)):
+    if not act.stems or ("refers" in act.cues and distance <= 3 and len(act.stems) == 1):
         return True
     if distance == 1 and act.due and dates_it and ("refers" in act.cues or act.text.startswith(act.due.phrase)):
         return True

@@ -92,7 +92,7 @@ def _assents(act: Act) -> bool:
 
 
 def _decides(act: Act) -> bool:
-    return "verdict" in act.cues and not {"promise", "accept", "question"}.intersection(act.cues)
+    return "verdict" in act.cues and not {"promise", "accept", "question", "negation"}.intersection(act.cues)
 
 
 def _promises(act: Act) -> bool:

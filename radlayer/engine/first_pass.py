@@ -102,6 +102,7 @@ def _facts(
         due=occasion(message, found, writer, relaxed="relaxed" in cues),
         hidden_characters=len(message.hidden),
         selector=authentication.selector(verdict),
+        failed=message.headers.get("x-failed-recipients", "").partition(",")[0].strip().lower(),
     )
 
 

@@ -37,7 +37,7 @@ _BANKING = re.compile(
     rf"\b(?:(?:{_BANK_CODE})\W+(?:\w+\W+){{0,2}}\d\S*|ach|a/c|clabe|swift|bank|wire|remit\w*|beneficiary)\b",
     re.IGNORECASE,
 )
-_PAYING = re.compile(r"[$€£]|\b(?:account|ach|bank|wire|pay|deposit|salary|wages)", re.IGNORECASE)
+_PAYING = re.compile(r"\b(?:account|ach|bank|wire|pay|remit|deposit|salary|wages|konto|compte|cuenta)\b", re.IGNORECASE)
 _WALLET = re.compile(r"\b(?:0x[0-9a-fA-F]{40}|bc1[02-9ac-hj-np-z]{25,60})\b")
 _OLD_WALLET = re.compile(r"\b[13T][1-9A-HJ-NP-Za-km-z]{25,34}\b")
 _CRYPTO = re.compile(r"wallet|btc|bitcoin|usdt", re.IGNORECASE)
@@ -58,7 +58,8 @@ def bank_accounts(regions: list[tuple[bytes, Spot, bool]], secret: bytes) -> lis
 
 def _numbers(text: str) -> Iterator[str]:
     for match in _IBAN.finditer(text):
-        if iban := _iban(match[0], labelled="iban" in text[max(0, match.start() - 20) : match.start()].lower()):
+        before = text[max(0, match.start() - 20) : match.start()]
+        if iban := _iban(match[0], labelled="iban" in before.lower(), paying=bool(_PAYING.search(before))):
             yield iban
     codes = [*_CODE.finditer(text), *(_PAIR.finditer(text) if _PAYING.search(text) else ())]
     numbers = [code[2] for code in codes if code[2]]
@@ -74,7 +75,7 @@ def _numbers(text: str) -> Iterator[str]:
         yield from _OLD_WALLET.findall(text)
 
 
-def _iban(run: str, *, labelled: bool) -> str:
+def _iban(run: str, *, labelled: bool, paying: bool) -> str:
     """The run may have swallowed the words after it. ISO 13616's check digits tell where it ends."""
     groups = re.split(r"[\s-]+", run.upper())
     candidates = ["".join(groups[:end]) for end in range(len(groups), 0, -1)]
@@ -83,4 +84,6 @@ def _iban(run: str, *, labelled: bool) -> str:
         if int("".join(str(int(letter, 36)) for letter in iban[4:] + iban[:4])) % 97 == 1:
             return iban
     # A mistyped one is still somewhere that money could be sent.
-    return next((iban for iban in candidates if iban[-1].isdigit() and (labelled or len(groups) > 3)), "")
+    return next(
+        (iban for iban in candidates if iban[-1].isdigit() and (labelled or len(groups) > (3 if paying else 4))), ""
+    )

@@ -77,8 +77,7 @@ def _money(scored: Scored, whole: Cues) -> float:
 
 def _is_zero(text: str) -> bool:
     """Folded text cannot tell `$0.00` from `$5.00`."""
-    sums = re.findall(r"\d[\d.,]*", text)
-    return bool(sums) and not sums[-1].strip("0.,")
+    return "0" in text and not re.search("[1-9]", text)
 
 
 def _banking(scored: Scored, whole: Cues) -> float:

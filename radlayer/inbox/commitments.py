@@ -47,7 +47,7 @@ def list_commitments(inbox: Inbox, filters: Filters) -> Commitments:
     if filters.party and not found:
         basis.notes.append(Own("None of these is with a party of that name. Check its spelling, or give an address."))
     if filters.state == "open" and not found and inbox.queries.has_stale_commitments(inbox.timestamp):
-        basis.notes.append(Own("Older ones have gone stale. Ask for the state `stale` to see them."))
+        basis.notes.append(Own("Older ones may have gone stale. Ask for the state `stale` to see them."))
 
     def build(size: int) -> Commitments:
         end = filters.offset + min(size, len(page))

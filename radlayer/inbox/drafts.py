@@ -40,8 +40,8 @@ class Drafted(Answer):
 def draft_reply(inbox: Inbox, which: ById) -> Drafted:
     entry = inbox.entry(which.id)
     thread = [other for other in inbox.queries.thread(entry.thread) if other.counts or other.number == entry.number]
-    waiting = [other for other in thread if other.number == entry.number or _waits(inbox, other)]
-    unseen = [other for other in inbox.queries.unseen_in_thread(entry.thread) if other.counts and _waits(inbox, other)]
+    waiting = [other for other in thread if other.number == entry.number or inbox.withholds(other) or _waits(other)]
+    unseen = [other for other in inbox.queries.unseen_in_thread(entry.thread) if other.counts and _waits(other)]
     others = (person for person in entry.facts.to if person.address not in inbox.owner)
     reader, draft = next(others, Address("")) if entry.sent else entry.facts.sender, None
     if not (refusal := _refusal(entry, waiting + unseen, reader)):
@@ -60,8 +60,8 @@ def draft_reply(inbox: Inbox, which: ById) -> Drafted:
     )
 
 
-def _waits(inbox: Inbox, entry: Entry) -> bool:
-    return inbox.withholds(entry) or not (entry.sent or entry.answered)
+def _waits(entry: Entry) -> bool:
+    return not (entry.sent or entry.answered)
 
 
 def _refusal(entry: Entry, waiting: list[Entry], reader: Address) -> str:

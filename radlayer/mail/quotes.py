@@ -36,8 +36,12 @@ def split(text: str) -> Parts:
     lines = text.split("\n")
     own: list[str] = []
     history: list[str] = []
+    older = len(lines)
     for index, raw in enumerate(lines):
         line = raw.strip()
+        if index == older:
+            history += lines[index:]
+            break
         if not line:
             own.append(raw)
         elif (">" in line[:4] and _is_quoted(line, bool(history))) or (history and _spilled(lines, index)):
@@ -54,11 +58,8 @@ def split(text: str) -> Parts:
             del own[cut:]
             helpdesk = "above this line" in line.lower() and not "".join(own).strip()  # Its own message follows.
             if helpdesk:
-                end = _end_of_comment(lines, index)
-                own += lines[index + 1 : end]
-                history += lines[end:]
-                break
-            if not _marks_follow(lines, index):
+                older = _end_of_comment(lines, index)
+            elif not _marks_follow(lines, index):
                 resumes = _after_forward(text, lines, index)
                 history += lines[index + 1 : resumes]
                 own += lines[resumes:]

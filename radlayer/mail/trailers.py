@@ -20,6 +20,7 @@ _JOB = re.compile(
 )
 _NAME = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){0,3}(?:, [A-Z][\w.]*)?")
 _RULE = re.compile(r"[-_=*—~━─ ]{2,}|—")
+_SHORT_LINK = re.compile(r"(?![Pp]\.? ?[Ss]\b)[^?<]{0,45}<http[^ >]*>")
 _SENTENCE = re.compile(r"\?|^p\.? ?s\b|(?: [a-z']+){4}|[a-z] [a-z]+[.!]$", re.ASCII)
 
 
@@ -95,5 +96,5 @@ def _footer_start(lines: list[str], earliest: int, found: int) -> int:
 
 def _is_card(lines: list[str]) -> bool:
     """Whether these are a name, a title and numbers rather than more of the message."""
-    card = [line.strip() for line in lines if line.strip() and not line.rstrip().endswith(">")]  # Links and pictures.
+    card = [line.strip() for line in lines if line.strip() and not _SHORT_LINK.fullmatch(line.strip())]
     return len(card) <= 12 and not any(len(line) > 100 or _SENTENCE.search(line) or line[:3] == "P.S" for line in card)
