@@ -95,7 +95,7 @@ def stems(words: Iterable[bytes]) -> list[int]:
     return sorted(set(filter(None, map(_stem, words))))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def _stem(word: bytes) -> int:
     if len(word) < 3 or word in _fillers() or not word.isalpha():
         return 0

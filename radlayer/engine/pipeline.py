@@ -14,7 +14,7 @@ from radlayer.store.arrivals import Arrival
 from radlayer.store.intake import Intake
 
 BATCH, BATCH_BYTES = 100, 4_000_000
-COMMIT, COMMIT_BYTES = 2_000, 12_000_000
+COMMIT, COMMIT_BYTES = 2_000, 8_000_000
 
 PATIENCE = 5
 """Seconds for which a slow source's mail may wait to be stored."""

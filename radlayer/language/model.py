@@ -32,7 +32,7 @@ class Model:
         self.vocabulary = numbered(arrays["words"].tobytes().split())
         self.rows = np.zeros(SLOTS, np.int32)
         self.rows[np.cumsum(arrays["slot_steps"])] = np.arange(1, len(arrays["slot_steps"]) + 1)
-        self.weights = np.vstack([np.zeros((1, len(VIEWS + TRAITS)), np.int8), arrays["weights"].T]).copy("C")
+        self.weights = np.vstack([np.zeros((1, len(VIEWS + TRAITS)), np.int8), arrays.pop("weights").T]).copy("C")
 
     def wording(self, batch: Batch) -> tuple[Array, Array]:
         """Log-odds of each act for each sentence, and of each trait for each message. Integer sums are exact."""

@@ -8,7 +8,7 @@ SCHEMA = f"""
     CREATE VIRTUAL TABLE words USING fts5 (
         {", ".join(Document._fields)}, content = '', tokenize = 'porter unicode61 remove_diacritics 2'
     );
-    INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('hashsize', 16000000);
+    INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('hashsize', 10000000);
 """
 
 _FIELDS = f"rowid, {', '.join(Document._fields)}"
