@@ -6,6 +6,7 @@ verdicts rest on, the store queues those too. So the end result is the same in w
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import groupby
 
 from radlayer.commitments.items import Item
 from radlayer.commitments.ledger import ledger, settle_elsewhere
@@ -22,7 +23,7 @@ from radlayer.mail.authentication import Proof
 from radlayer.mail.origin import Origin
 from radlayer.owner import Owner
 from radlayer.ranking import signals
-from radlayer.ranking.contacts import MEMORY, Contacts, Exchange, history_signals
+from radlayer.ranking.contacts import MEMORY, Contacts, Exchange, history_signals, horizon
 from radlayer.ranking.importance import POINTS, START, shipped_odds
 from radlayer.ranking.reminders import carried_signals
 from radlayer.ranking.standing import assess
@@ -85,10 +86,7 @@ def _judge_received(entries: list[Entry], known: Acquaintances, history: History
     received = [entry for entry in entries if not entry.sent]
     if not received:
         return []
-    owner, start, end = premises.owner, received[0].facts.time, received[-1].facts.time
-    sent_times = history.sent_times(start, end)
-    senders = {entry.facts.sender.address for entry in received}
-    contacts = Contacts(history.exchanges(senders, min([start, *sent_times[:1]]) - MEMORY, end), sent_times)
+    owner, contacts = premises.owner, _contacts(received, history)
     numbers = {entry.number for entry in entries}
     payees = Payees(lambda party: [s for s in history.sightings(party) if s.message not in numbers], premises.confirmed)
     sightings: list[Sighting] = []
@@ -113,6 +111,19 @@ def _judge_received(entries: list[Entry], known: Acquaintances, history: History
         values = history_signals(entry, contacts, owner, stranger=stranger, joined=entry.thread in joined)
         verdict.signals = signals.pack(carried_signals(entry) + values)
     return sightings
+
+
+def _contacts(received: list[Entry], history: History) -> Contacts:
+    """Senders are looked up by era, so that one thread of many years does not load everyone's whole history."""
+    end = received[-1].facts.time
+    sent_times = history.sent_times(received[0].facts.time, end)
+    first = {entry.facts.sender.address: entry.facts.time for entry in reversed(received)}
+    exchanges = []
+    for _, era in groupby(sorted(first, key=first.__getitem__), key=lambda sender: first[sender] // MEMORY):
+        senders = list(era)
+        start = first[senders[0]]
+        exchanges += history.exchanges(set(senders), (horizon(sent_times, start) or start) - MEMORY, end)
+    return Contacts(exchanges, sent_times)
 
 
 def _vouches_for_its_name(entry: Entry, known: Acquaintances) -> bool:

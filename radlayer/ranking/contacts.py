@@ -63,29 +63,30 @@ class Contacts:
             for values in vars(times).values():
                 values.sort()
 
-    def horizon(self, time: int) -> int:
-        """When the owner last wrote to anyone. Their silence since then says nothing: they may be away."""
-        index = bisect_left(self.sent_times, time)
-        return self.sent_times[index - 1] if index else 0
-
     def used_to_pass(self, address: str, time: int) -> bool:
         return _between(self.times[address].authenticated, time - MEMORY, time) > 0
 
     def signals(self, address: str, time: int) -> dict[str, float]:
-        times, horizon = self.times[address], self.horizon(time)
-        start = (horizon or time) - MEMORY
+        times, active = self.times[address], horizon(self.sent_times, time)
+        start = (active or time) - MEMORY
         written = _between(times.written, start, time)
         answered = _between(times.answered, start, time)
-        ignored = max(0, _between(times.received, start, horizon - GRACE) - answered)
+        ignored = max(0, _between(times.received, start, active - GRACE) - answered)
         last = times.written[bisect_left(times.written, time) - 1] if written else 0
         return {
             "written": math.log1p(written) / 2,
-            "recent": 1 / (1 + (horizon - last) / (14 * DAY)) if written else 0,
+            "recent": 1 / (1 + (active - last) / (14 * DAY)) if written else 0,
             "answer_rate": math.log((answered + 0.3) / (ignored + 2) / 0.15) / 2,
             "answered": math.log1p(answered),
             "ignored": math.log1p(ignored) / 2,
             "answers_fast": _between(times.answered_fast, start, time) / (answered + 1),
         }
+
+
+def horizon(sent_times: list[int], time: int) -> int:
+    """When the owner last wrote to anyone. Their silence since then says nothing: they may be away."""
+    index = bisect_left(sent_times, time)
+    return sent_times[index - 1] if index else 0
 
 
 def history_signals(entry: Entry, contacts: Contacts, owner: Owner, *, stranger: bool, joined: bool) -> list[float]:
