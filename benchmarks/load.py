@@ -53,7 +53,7 @@ def main() -> None:
     key = run("keys", "create", "--scope=triage,read").stdout.strip()
     rows = json.loads(run("search", "kind:person", "--json", "--limit=35").stdout)["results"]
     calls = []
-    for row in rows:
+    for row in (row for row in rows if row["excerpt"]):
         calls += [(name, {}) for name in ("triage_inbox", "list_right_now", "list_commitments")]
         calls += [(name, {"id": row["id"]}) for name in ("read_email", "read_thread", "why_surfaced")]
         calls.append(("search", {"query": max(re.findall("[a-z]+", row["excerpt"]["value"]), key=len)}))
